@@ -1,0 +1,8 @@
+# Pose and motion of the base, along the axes of the enclosing message's world-fixed frame.
+
+float64 x         # m
+float64 y         # m
+float64 yaw       # rad
+float64 vx        # m/s
+float64 vy        # m/s
+float64 yaw_rate  # rad/s

@@ -1,0 +1,5 @@
+int16 rpm
+float64 current
+float32 driver_voltage
+float32 driver_temperature
+int8 motor_temperature

@@ -1,0 +1,2 @@
+uint8 mode
+uint8 custom_value

@@ -1,0 +1,11 @@
+std_msgs/Header header
+float64 linear_velocity
+float64 angular_velocity
+uint8 vehicle_state
+uint8 control_mode
+uint16 error_code
+float64 battery_voltage
+ScoutActuatorState[4] actuator_states
+bool light_control_enabled
+ScoutLightState front_light_state
+ScoutLightState rear_light_state

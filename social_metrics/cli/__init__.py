@@ -1,0 +1,1 @@
+"""The `social-metrics` command, one module a subcommand."""

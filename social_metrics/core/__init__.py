@@ -1,0 +1,1 @@
+"""Types, frames, settings and errors that every part shares."""

@@ -1,0 +1,66 @@
+"""Reading YAML, writing without ever leaving half a file, and finding the data that ships."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from social_metrics.core.errors import SocialMetricsError
+
+MAX_YAML_BYTES = 1_000_000
+
+
+def shipped(*parts: str) -> Path:
+    """A path under the project's `config`, `msg` or `resource` folder, installed or in the source tree."""
+    package = Path(__file__).parent.parent
+    installed = package / "share"
+    return (installed if installed.is_dir() else package.parent).joinpath(*parts)
+
+
+@contextmanager
+def atomic_path(path: Path) -> Iterator[Path]:
+    """A scratch path that replaces `path` only if the block succeeds."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{path.stem}.{os.getpid()}.part{path.suffix}")
+    try:
+        yield scratch
+        with scratch.open("rb") as written:
+            os.fsync(written.fileno())
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+class _UniqueKeyLoader(yaml.SafeLoader):
+    """PyYAML silently keeps the last of two equal keys, which would drop a setting."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            name = str(key.value).lower()
+            if name in seen:
+                raise yaml.MarkedYAMLError(problem=f"'{key.value}' is given twice", problem_mark=key.start_mark)
+            seen.add(name)
+        return super().construct_mapping(node, deep)
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    """The mapping in a YAML file; empty for an empty file."""
+    try:
+        if path.stat().st_size > MAX_YAML_BYTES:
+            raise SocialMetricsError(f"{path}: larger than the limit of 1 MB for a YAML file; is it the right file?")
+        content = yaml.load(path.read_bytes(), _UniqueKeyLoader)
+    except OSError as error:
+        raise SocialMetricsError(f"{path}: {error.strerror}; check the path") from error
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise SocialMetricsError(f"{path}{line}: {error.problem}; correct the YAML (indent with spaces)") from error
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        cause = str(error).splitlines()[0]
+        raise SocialMetricsError(f"{path}: cannot be read as YAML ({cause}); save it as UTF-8 text") from error
+    if content is not None and not isinstance(content, dict):
+        raise SocialMetricsError(f"{path}: holds no 'name: value' lines; is it the right file?")
+    return content or {}

@@ -1,0 +1,1 @@
+"""IM HERE: effort, focus, states, groups and goals."""

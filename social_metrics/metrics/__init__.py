@@ -1,0 +1,1 @@
+"""Encounters, conflict, comfort, the classic metrics and legibility."""

@@ -1,0 +1,1 @@
+"""Bags, tables, scoring, studies and reports, all without ROS."""

@@ -1,0 +1,1 @@
+"""From clouds and camera bodies to tracked people."""

@@ -1,0 +1,1 @@
+"""The stages, composed once for nodes and commands alike."""

@@ -1,0 +1,1 @@
+"""Path scores, the cost map, the speed limit and the legibility frontier."""

@@ -1,0 +1,1 @@
+"""The nodes. The only place that imports rclpy."""

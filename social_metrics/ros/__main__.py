@@ -1,0 +1,8 @@
+"""`python -m social_metrics.ros NODE` starts a node where there is no `ros2 run`."""
+
+import sys
+
+from social_metrics.ros.start import start
+
+if __name__ == "__main__":
+    sys.exit(start(sys.argv[1], sys.argv[2:]))

@@ -1,0 +1,184 @@
+"""What every node shares: settings, inputs that cannot end it, outputs, and diagnostics."""
+
+import time
+import traceback
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from rclpy.clock import Clock, ClockType
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+
+from social_metrics.core.errors import SocialMetricsError
+from social_metrics.core.frames import Link
+from social_metrics.core.health import Finding, Level
+from social_metrics.ros.input_health import InputHealth
+from social_metrics.ros.messages import build, message_class
+from social_metrics.ros.parameters import declare_settings
+from social_metrics.wire.common import Fields, Message, header_fields, seconds
+from social_metrics.wire.motion import TRANSFORMS, decode_links
+
+RELIABLE = QoSProfile(depth=10)
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+STATIC_TRANSFORMS = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+
+
+def best_effort(depth: int) -> QoSProfile:
+    """A subscription with this connects to any publisher."""
+    return QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)
+
+
+SENSOR = best_effort(5)
+
+
+class Output:
+    """A publisher that takes `Fields`."""
+
+    def __init__(self, node: Node, type_name: str, topic: str, qos: QoSProfile) -> None:
+        self._kind = message_class(type_name)
+        self.publisher = node.create_publisher(self._kind, topic, qos)
+
+    def publish(self, fields: Fields) -> None:
+        self.publisher.publish(build(self._kind, fields))
+
+    @property
+    def is_heard(self) -> bool:
+        return bool(self.publisher.get_subscription_count())
+
+
+class StageNode(Node):
+    """A node whose inputs are watched, and whose callbacks may fail without ending it.
+
+    Args:
+        name: The node's name.
+        sections: The sections of the settings that it shows as parameters.
+        options: Parameters of its own that are no settings, with their defaults.
+    """
+
+    def __init__(self, name: str, sections: Iterable[str] = (), **options: Any) -> None:
+        super().__init__(name)
+        self.settings = declare_settings(self, tuple(sections), options)
+        self.finished = False
+        self._inputs: list[InputHealth] = []
+        self._logged: dict[str, Level] = {}
+        self._unexpected: set[tuple[str, type]] = set()
+        self._timer_fault: Finding | None = None
+        self._steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
+        self._diagnostics = self.advertise("diagnostic_msgs/msg/DiagnosticArray", "/diagnostics")
+        self.every(1.0, self._report)
+
+    def findings(self) -> Iterable[Finding]:
+        """Override to add to /diagnostics. A finding is also logged when its level changes."""
+        return ()
+
+    def on_failure(self, source: str, error: Exception) -> None:
+        """Override to act when a callback has raised. `source` is the topic as given to `listen`, or "timer"."""
+
+    def close(self) -> None:
+        """Override to send last messages. Called once, while publishing still works."""
+
+    def option(self, name: str) -> Any:
+        return self.get_parameter(name).value
+
+    def ros_time(self) -> float:
+        """Seconds on the node's clock, which may be simulated."""
+        return self.get_clock().now().nanoseconds / 1e9
+
+    def advertise(self, type_name: str, topic: str, qos: QoSProfile = RELIABLE) -> Output:
+        return Output(self, type_name, topic, qos)
+
+    def listen(
+        self,
+        type_name: str,
+        topic: str,
+        callback: Callable[[Message], None],
+        *,
+        remedy: str = "",
+        qos: QoSProfile = SENSOR,
+        silent_after: float | None = 2.0,
+        required: bool = True,
+        raw: bool = False,
+    ) -> None:
+        """Subscribe. A message whose callback raises is counted, reported and skipped.
+
+        Args:
+            remedy: What to do when the topic is silent.
+            silent_after: Seconds without a message that count as a fault; None if silence is normal.
+            required: Whether silence is an error or only a warning.
+            raw: Pass the serialised bytes instead of a message object.
+        """
+
+        def receive(message: Message) -> None:
+            arrival = time.monotonic()
+            try:
+                callback(message)
+            except Exception as error:
+                health.note_fault(arrival, self._handle_failure(topic, error))
+            health.note_message(arrival, time.monotonic() - arrival)
+            if hasattr(message, "header"):
+                health.note_stamp(arrival, seconds(message.header.stamp), self.ros_time())
+
+        subscription = self.create_subscription(message_class(type_name), topic, receive, qos, raw=raw)
+        health = InputHealth(subscription.topic_name, remedy, silent_after, required, time.monotonic())
+        self._inputs.append(health)
+
+    def listen_to_links(self, callback: Callable[[list[Link]], None]) -> None:
+        """Subscribe to /tf_static."""
+        self.listen(
+            TRANSFORMS,
+            "/tf_static",
+            lambda message: callback(decode_links(message)),
+            qos=STATIC_TRANSFORMS,
+            silent_after=None,
+        )
+
+    def every(self, period: float, callback: Callable[[], None]) -> None:
+        """Call back on the steady clock, which runs on when simulated time stands still."""
+
+        def tick() -> None:
+            try:
+                callback()
+            except Exception as error:
+                self._timer_fault = Finding("timer", Level.ERROR, self._handle_failure("timer", error))
+
+        self.create_timer(period, tick, clock=self._steady_clock)
+
+    def _handle_failure(self, source: str, error: Exception) -> str:
+        self.on_failure(source, error)
+        if isinstance(error, SocialMetricsError):
+            return str(error)
+        if (source, type(error)) not in self._unexpected:
+            self._unexpected.add((source, type(error)))
+            self.get_logger().error(f"unexpected failure on {source}:\n{traceback.format_exc()}")
+        return f"{type(error).__name__}: {error}"
+
+    def _report(self) -> None:
+        now = time.monotonic()
+        reports = [health.report(now) for health in self._inputs]
+        reports += [(finding, {}) for finding in (*self.findings(), self._timer_fault) if finding]
+        self._timer_fault = None
+        statuses = []
+        for finding, values in reports or [(Finding("state", Level.OK, "ok"), {})]:
+            self._log_change(finding)
+            statuses.append(
+                {
+                    "level": finding.level,
+                    "name": f"{self.get_name()}: {finding.name}",
+                    "message": finding.text,
+                    "hardware_id": self.get_fully_qualified_name(),
+                    "values": [{"key": key, "value": value} for key, value in values.items()],
+                }
+            )
+        self._logged = {finding.name: finding.level for finding, _ in reports}
+        self._diagnostics.publish({"header": header_fields(self.ros_time(), ""), "status": statuses})
+
+    def _log_change(self, finding: Finding) -> None:
+        if finding.level == self._logged.get(finding.name, Level.OK):
+            return
+        # One call each, since rclpy fixes the severity of a call site.
+        if finding.level == Level.ERROR:
+            self.get_logger().error(finding.text)
+        elif finding.level == Level.WARN:
+            self.get_logger().warning(finding.text)
+        else:
+            self.get_logger().info(f"{finding.name}: {finding.text}")

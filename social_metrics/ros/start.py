@@ -1,0 +1,62 @@
+"""Starting a node's process, and ending it cleanly.
+
+A node is a module of this package with a `NODE` class.
+"""
+
+import gc
+import importlib
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from social_metrics.core.errors import SocialMetricsError
+
+
+def start(name: str, arguments: Sequence[str]) -> int:
+    """Run the named node until a signal comes or it finishes, and return the exit status."""
+    # One thread a node: the arrays are small, and the other cores belong to the other nodes.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    signals: list[int] = []
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda received, _: signals.append(received))
+    try:
+        _spin(_node_class(name), [name, *arguments], signals)
+    except SocialMetricsError as error:
+        print(f"{name}: {error}", file=sys.stderr)
+        return 1
+    return 0
+
+
+def _node_class(name: str) -> type:
+    try:
+        return importlib.import_module(f"social_metrics.ros.{name}").NODE
+    except (ImportError, ValueError, AttributeError) as error:
+        from social_metrics.core.installation import numpy_clash
+
+        if clash := numpy_clash():
+            raise SocialMetricsError(clash) from error
+        raise
+
+
+def _spin(node_class: type, arguments: list[str], signals: list[int]) -> None:
+    import rclpy
+    from rclpy.executors import SingleThreadedExecutor
+    from rclpy.signals import SignalHandlerOptions
+
+    # rclpy's own handlers would end the context first, and then no node could send its last message.
+    rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
+    try:
+        node = node_class()
+        executor = SingleThreadedExecutor()
+        executor.add_node(node)
+        # Without this, a full garbage collection walks every imported module in the middle of a callback.
+        gc.freeze()
+        try:
+            while not signals and not node.finished:
+                executor.spin_once(timeout_sec=0.1)
+        finally:
+            node.close()
+            node.destroy_node()
+    finally:
+        rclpy.try_shutdown()

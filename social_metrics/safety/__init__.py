@@ -1,0 +1,1 @@
+"""The guard's logic and the safe controllers."""

@@ -1,0 +1,1 @@
+"""Messages to core types, and core types to message fields."""

@@ -1,0 +1,80 @@
+"""Message layouts without ROS: Humble's own, ours, and the foreign ones that ship in `resource/layouts`."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from rosbags.interfaces import Nodetype
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+from rosbags.typesys.store import Typestore
+
+from social_metrics.core.files import shipped
+from social_metrics.wire.common import Fields, Message
+
+# The ZED wrapper's messages were renamed, unchanged, in its release 4.2.
+_FORMER_NAMES = {"zed_msgs": ("zed_interfaces",)}
+
+
+def carried_layouts() -> dict[str, str]:
+    """The .msg text of each type that ships, by its name such as `zed_msgs/msg/Object`."""
+    layouts = {f"social_metrics/msg/{path.stem}": path.read_text("utf-8") for path in shipped("msg").glob("*.msg")}
+    for path in shipped("resource", "layouts").glob("*/*.msg"):
+        for package in (path.parent.name, *_FORMER_NAMES.get(path.parent.name, ())):
+            layouts[f"{package}/msg/{path.stem}"] = path.read_text("utf-8")
+    return dict(sorted(layouts.items()))
+
+
+def new_typestore() -> Typestore:
+    """A store of every known layout, for a caller that will register more."""
+    store = get_typestore(Stores.ROS2_HUMBLE)
+    for name, text in carried_layouts().items():
+        if name not in store.fielddefs:
+            store.register(get_types_from_msg(text, name))
+    return store
+
+
+@functools.cache
+def typestore() -> Typestore:
+    """The shared store of every known layout. Register nothing in it."""
+    return new_typestore()
+
+
+def build(type_name: str, fields: Fields) -> Message:
+    """The message object that a bag reader would give for these fields."""
+    return _builder(type_name)(fields)
+
+
+def serialize(type_name: str, fields: Fields) -> bytes:
+    """The CDR bytes of a message, as bags store them and as DDS carries them."""
+    return bytes(typestore().serialize_cdr(build(type_name, fields), type_name))
+
+
+@functools.cache
+def _builder(type_name: str) -> Callable[[Fields], Message]:
+    message_class = typestore().types[type_name]
+    converters = {name: _converter(layout) for name, layout in typestore().fielddefs[type_name][1]}
+    zeros = {name: convert(None) for name, convert in converters.items()}
+
+    def make(fields: Fields) -> Message:
+        return message_class(**{**zeros, **{name: converters[name](value) for name, value in fields.items()}})
+
+    return make
+
+
+def _converter(layout: Any) -> Callable[[Any], Any]:
+    """A function that gives a field's value in the form that rosbags wants, and its zero for None."""
+    kind, details = layout
+    if kind == Nodetype.NAME:
+        make = _builder(details)
+        return lambda fields: make(fields or {})
+    if kind == Nodetype.BASE:
+        python_type = {"string": str, "bool": bool, "float32": float, "float64": float}.get(details[0], int)
+        return lambda value: python_type() if value is None else python_type(value)
+    item, size = details
+    count = size if kind == Nodetype.ARRAY else 0
+    if item[0] == Nodetype.BASE and item[1][0] != "string":
+        dtype = {"byte": "uint8", "char": "uint8"}.get(item[1][0], item[1][0])
+        return lambda items: np.zeros(count, dtype) if items is None else np.asarray(items, dtype).ravel()
+    convert = _converter(item)
+    return lambda items: [convert(each) for each in ([None] * count if items is None else items)]
