@@ -1,0 +1,15 @@
+# One possible person, in the enclosing message's frame. What is unknown is NaN.
+
+float64 x                    # m, centre of the body
+float64 y                    # m
+float64[4] covariance        # m^2, over x and y, row by row
+float64 time_offset          # s from the stamp to the moment at which the sensor saw this body
+float64 score                # 0 to 1: how much it looks like a person
+float64 height               # m, of the top above the floor; NaN if the top is out of view
+int64 sensor_id              # the camera's own track id, a hint only; -1 if there is none
+
+float64 body_yaw             # rad, where the chest faces
+float64 body_yaw_confidence  # 0 to 1
+float64 head_yaw             # rad, where the face points
+float64 head_yaw_confidence  # 0 to 1
+bool hand_raised
