@@ -69,8 +69,12 @@ install_ros_wheels() {
 build_workspace() {
     local workspace="$1"
     python "$ROOT/tools/foreign_packages.py" "$workspace/src"
+    # CMake refuses a Python environment inside the source folder, so it builds from a folder of links.
+    mkdir -p "$workspace/src/social_metrics"
+    ln -sf "$ROOT"/{CMakeLists.txt,package.xml,config,launch,msg,resource,social_metrics,srv,tools} \
+        "$workspace/src/social_metrics"
     colcon --log-base "$workspace/log" build --merge-install \
-        --base-paths "$ROOT" "$workspace/src" --build-base "$workspace/build" --install-base "$workspace/install" \
+        --base-paths "$workspace/src" --build-base "$workspace/build" --install-base "$workspace/install" \
         --cmake-args -DBUILD_TESTING=OFF "-DPython3_EXECUTABLE=$(command -v python)"
 }
 
