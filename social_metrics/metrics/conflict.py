@@ -1,0 +1,72 @@
+"""Conflict potential, contributions and responsibility (Wenzel and Probst). All broadcast."""
+
+import numpy as np
+
+from social_metrics.core.arrays import Floats, Ints
+from social_metrics.metrics.geometry import closest_encounter, distance_after, dot, time_to_closest
+
+STILL = 0.05  # m/s; a slower relative motion has no direction worth extrapolating
+ESTABLISHED = 0.9  # share of the peak potential from which a conflict counts as established
+
+
+def believed(v: Floats, min_speed: Floats | float) -> Floats:
+    """The relative velocity, or zero where it is too slow to tell from noise."""
+    return v * (dot(v, v) >= np.square(min_speed))[..., None]
+
+
+def predicted_encounter(r: Floats, v: Floats, min_speed: Floats | float = STILL) -> tuple[Floats, Floats]:
+    """pDCE and the time to the closest encounter."""
+    return closest_encounter(r, believed(v, min_speed))
+
+
+def conflict_potential(r: Floats, v: Floats, reach: float, min_speed: Floats | float = STILL) -> Floats:
+    """1 on a collision course, falling to 0 for a miss by `reach`."""
+    time = time_to_closest(r, v) * (dot(v, v) >= np.square(min_speed))
+    return np.maximum(1 - distance_after(r, v, time) / reach, 0.0)
+
+
+def contributions(
+    r: Floats,
+    robot_before: Floats,
+    robot_now: Floats,
+    person_before: Floats,
+    person_now: Floats,
+    reach: float,
+    min_speed: Floats | float = STILL,
+) -> tuple[Floats, Floats]:
+    """What the robot's and the person's changes of velocity each did to the potential. Negative resolves.
+
+    Each is averaged over acting first and acting second, so the two add up to the whole change at any step length.
+    """
+    neither, robot_alone, person_alone, both = (
+        conflict_potential(r, person - robot, reach, min_speed)
+        for person in (person_before, person_now)
+        for robot in (robot_before, robot_now)
+    )
+    whole, lead = both - neither, robot_alone - person_alone
+    return (whole + lead) / 2, (whole - lead) / 2
+
+
+def resolving_steps(potential: Floats, distance: Floats) -> tuple[Ints, Ints]:
+    """The step at which the conflict is established, and the closest step. Time is the last axis."""
+    closest = np.argmin(distance, axis=-1)
+    approach = np.where(np.arange(potential.shape[-1]) <= closest[..., None], potential, 0.0)
+    return np.argmax(approach >= ESTABLISHED * approach.max(axis=-1, keepdims=True), axis=-1), closest
+
+
+def responsibilities(
+    potential: Floats, robot: Floats, human: Floats, distance: Floats, min_potential: float
+) -> tuple[Floats, Floats]:
+    """Each agent's share in resolving the conflict; NaN where there was none.
+
+    Time is the last axis. Item k of `robot` and `human` is the contribution made between steps k - 1 and k.
+    """
+    first, last = (step[..., None] for step in resolving_steps(potential, distance))
+    steps = np.arange(potential.shape[-1])
+    counted = (steps > first) & (steps <= last)
+    initial = np.take_along_axis(potential, first, axis=-1)[..., 0]
+    initial = np.where(initial >= ESTABLISHED * min_potential, initial, np.nan)
+    return (
+        np.where(counted, -robot, 0.0).sum(axis=-1) / initial,
+        np.where(counted, -human, 0.0).sum(axis=-1) / initial,
+    )
