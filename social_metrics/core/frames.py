@@ -98,8 +98,8 @@ class Mountings:
         if sensor in self._configured:
             return self._configured[sensor]
         if frame not in self._found:
-            root, in_root = self._to_root(frame)
-            base_root, base_in_root = self._to_root(self._base)
+            root, in_root = self.to_root(frame)
+            base_root, base_in_root = self.to_root(self._base)
             if root != base_root:
                 raise MissingMounting(
                     f"no transform from '{self._base}' to '{frame}' on /tf_static; "
@@ -108,7 +108,8 @@ class Mountings:
             self._found[frame] = base_in_root.inverse() @ in_root
         return self._found[frame]
 
-    def _to_root(self, frame: str) -> tuple[str, Transform]:
+    def to_root(self, frame: str) -> tuple[str, Transform]:
+        """The top of the static tree that holds `frame`, and the frame's pose there."""
         pose = Transform.identity()
         # Bounded, since a faulty tree can hold a loop.
         for _ in self._links:

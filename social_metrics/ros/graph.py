@@ -2,10 +2,101 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
+from social_metrics.core.files import shipped
+
+ROBOT_NAMESPACE = "/social"
 GLOBAL_TOPICS = ("/tf", "/tf_static", "/clock", "/diagnostics", "/rosout", "/parameter_events")
+CAMERA_NODES = {"wrapper": ["zed_bridge"], "pyzed": ["zed_camera"], "none": []}
+
+# The names that the drivers use unless told otherwise.
+DRIVER_TOPICS = {
+    "points": "/velodyne_points",
+    "scan": "/scan",
+    "odom": "/odom",
+    "skeletons": "/zed/zed_node/body_trk/skeletons",
+    "objects": "/zed/zed_node/obj_det/objects",
+    "base_status": "/scout_status",
+}
+
+_PROFILE = "FASTRTPS_DEFAULT_PROFILES_FILE"
+_ALWAYS = ["lidar_detector", "tracker", "metrics", "engagement", "guard", "overlay", "mountings"]
+_SENDS_COMMANDS = ("guard", "guard_backstop")
+
+
+@dataclass(frozen=True)
+class Process:
+    """One node to start."""
+
+    executable: str
+    parameters: dict[str, Any]
+    remaps: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Graph:
+    """The nodes of one launch. The one named `leader` stands in for the sensors; when it ends, so do the others."""
+
+    namespace: str
+    processes: list[Process]
+    environment: dict[str, str] = field(default_factory=dict)
+    leader: str | None = None
+
+    @property
+    def is_real(self) -> bool:
+        return self.namespace == ROBOT_NAMESPACE
+
+    def environment_of(self, process: Process) -> dict[str, str]:
+        """The variables to add for one process."""
+        # A profile inherited from the robot's shell could take an isolated graph onto the network.
+        needs_profile = process.executable == self.leader or (self.environment and _PROFILE in os.environ)
+        return self.environment | (large_cloud_profile(os.environ | self.environment) if needs_profile else {})
+
+
+def robot_graph(
+    config: Sequence[str] = (),
+    topics: Mapping[str, str] = DRIVER_TOPICS,
+    camera: str = "wrapper",
+    extras: Sequence[str] = (),
+    bag: str = "",
+) -> Graph:
+    """The graph on the robot: the only one whose commands reach a base."""
+    names = [*_ALWAYS, "guard_backstop", *CAMERA_NODES[camera], *extras]
+    processes = _processes(names, {"recorder": {"bag": bag}} if bag else {}, config, topics)
+    for process in processes:
+        if process.executable in _SENDS_COMMANDS:
+            process.remaps["cmd_vel_out"] = "/cmd_vel"
+    return Graph(ROBOT_NAMESPACE, processes)
+
+
+def replay_graph(bag: str, config: Sequence[str] = (), loop: bool = False, rate: float = 1.0) -> Graph:
+    """The same nodes, fed by the sensor topics of a bag."""
+    own = {"player": {"bag": bag, "loop": loop, "rate": rate}}
+    processes = _processes([*_ALWAYS, "zed_bridge", "advisor"], own, config, _private("/replay"), use_sim_time=True)
+    return Graph("/replay", processes, leader="player")
+
+
+def demo_graph(
+    scenario: str = "demo",
+    config: Sequence[str] = (),
+    bag: str = "",
+    planner: bool = True,
+    show_values: bool = True,
+    **simulator: Any,
+) -> Graph:
+    """The same nodes against the simulator, in a DDS domain of their own."""
+    own: dict[str, dict[str, Any]] = {"simulator": {"scenario": scenario, "drive": not planner, **simulator}}
+    names = [*_ALWAYS, "guard_backstop", "zed_bridge", "advisor"]
+    names += ["example_planner"] * planner + ["monitor"] * show_values
+    if bag:
+        own["recorder"] = {"bag": bag}
+    remaps = {**_private("/demo"), "cmd_vel": "cmd_vel_out", "goal_pose": "goal"}
+    files = [str(shipped("config", "simulated_base.yaml")), *config]
+    processes = _processes(names, own, files, remaps, use_sim_time=True)
+    return Graph("/demo", processes, isolate_dds(os.environ), leader="simulator")
 
 
 def isolate_dds(environment: Mapping[str, str]) -> dict[str, str]:
@@ -22,11 +113,40 @@ def isolate_dds(environment: Mapping[str, str]) -> dict[str, str]:
     }
 
 
+def large_cloud_profile(environment: Mapping[str, str]) -> dict[str, str]:
+    """The variable that a sender of clouds needs. The profile reaches no further than the environment allows."""
+    is_local = (
+        environment.get("ROS_LOCALHOST_ONLY") == "1" or environment.get("ROS_AUTOMATIC_DISCOVERY_RANGE") == "LOCALHOST"
+    )
+    profile = str(shipped("config", "fastdds_local.xml" if is_local else "fastdds_network.xml"))
+    return {_PROFILE: profile if is_local else environment.get(_PROFILE, profile)}
+
+
 def ros_arguments(namespace: str, remaps: Mapping[str, str], parameters: Mapping[str, Any]) -> list[str]:
     """The command-line arguments that launch_ros would give a node."""
     arguments = ["--ros-args", "-r", f"__ns:={namespace}"]
     for name, target in remaps.items():
         arguments += ["-r", f"{name}:={target}"]
     for name, value in parameters.items():
-        arguments += ["-p", f"{name}:={json.dumps(value)}"]
+        arguments += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
     return arguments
+
+
+def _private(namespace: str) -> dict[str, str]:
+    return {topic: namespace + topic for topic in GLOBAL_TOPICS}
+
+
+def _processes(
+    names: Sequence[str],
+    own_parameters: Mapping[str, Mapping[str, Any]],
+    config: Sequence[str],
+    remaps: Mapping[str, str],
+    **shared: Any,
+) -> list[Process]:
+    everyone = [*names, *own_parameters]
+    watched = [name for name in everyone if name not in ("mountings", "guard_backstop")]
+    parameters = {**own_parameters, "mountings": {"watch": ",".join(watched)}, "overlay": {"watch": "mountings"}}
+    return [
+        Process(name, {"config": ",".join(config), **shared, **parameters.get(name, {})}, dict(remaps))
+        for name in everyone
+    ]

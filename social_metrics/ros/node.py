@@ -15,8 +15,11 @@ from social_metrics.core.health import Finding, Level
 from social_metrics.ros.input_health import InputHealth
 from social_metrics.ros.messages import build, message_class
 from social_metrics.ros.parameters import declare_settings
+from social_metrics.ros.roll_call import RollCall
 from social_metrics.wire.common import Fields, Message, header_fields, seconds
 from social_metrics.wire.motion import TRANSFORMS, decode_links
+
+DIAGNOSTICS = "diagnostic_msgs/msg/DiagnosticArray"
 
 RELIABLE = QoSProfile(depth=10)
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -53,18 +56,24 @@ class StageNode(Node):
         name: The node's name.
         sections: The sections of the settings that it shows as parameters.
         options: Parameters of its own that are no settings, with their defaults.
+
+    Every node also has the parameters `config`, settings files separated by commas, and `watch`, the names of
+    other nodes to report if they die.
     """
 
     def __init__(self, name: str, sections: Iterable[str] = (), **options: Any) -> None:
         super().__init__(name)
-        self.settings = declare_settings(self, tuple(sections), options)
+        self.settings = declare_settings(self, tuple(sections), {"watch": "", **options})
         self.finished = False
         self._inputs: list[InputHealth] = []
         self._logged: dict[str, Level] = {}
         self._unexpected: set[tuple[str, type]] = set()
         self._timer_fault: Finding | None = None
         self._steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
-        self._diagnostics = self.advertise("diagnostic_msgs/msg/DiagnosticArray", "/diagnostics")
+        self._diagnostics = self.advertise(DIAGNOSTICS, "/diagnostics")
+        self._roll_call = RollCall(self.get_namespace(), str(self.option("watch")), time.monotonic())
+        if self.option("watch"):
+            self.create_subscription(message_class(DIAGNOSTICS), "/diagnostics", self._note_peers, best_effort(50))
         self.every(1.0, self._report)
 
     def findings(self) -> Iterable[Finding]:
@@ -152,10 +161,15 @@ class StageNode(Node):
             self.get_logger().error(f"unexpected failure on {source}:\n{traceback.format_exc()}")
         return f"{type(error).__name__}: {error}"
 
+    def _note_peers(self, diagnostics: Message) -> None:
+        for status in diagnostics.status[:1]:
+            self._roll_call.note(status.hardware_id, time.monotonic())
+
     def _report(self) -> None:
         now = time.monotonic()
         reports = [health.report(now) for health in self._inputs]
-        reports += [(finding, {}) for finding in (*self.findings(), self._timer_fault) if finding]
+        findings = (*self.findings(), *self._roll_call.findings(now), self._timer_fault)
+        reports += [(finding, {}) for finding in findings if finding]
         self._timer_fault = None
         statuses = []
         for finding, values in reports or [(Finding("state", Level.OK, "ok"), {})]:

@@ -11,7 +11,7 @@ import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import QoSProfile
 
-from social_metrics.ros.graph import GLOBAL_TOPICS, isolate_dds, ros_arguments
+from social_metrics.ros.graph import GLOBAL_TOPICS, isolate_dds, large_cloud_profile, ros_arguments
 from social_metrics.ros.messages import message_class
 from social_metrics.ros.node import RELIABLE, Output
 
@@ -26,6 +26,7 @@ class LiveGraph:
 
     def __enter__(self):
         os.environ.update(isolate_dds(os.environ), ROS_PYTHON_CHECK_FIELDS="1", ROS_HOME=str(self.folder))
+        os.environ.update(large_cloud_profile(os.environ))
         self.context = rclpy.Context()
         rclpy.init(args=[], context=self.context)
         self.node = rclpy.create_node("probe", namespace=self.namespace, context=self.context, enable_rosout=False)

@@ -53,6 +53,8 @@ class Section:
 
     def __post_init__(self) -> None:
         for field in dataclasses.fields(self):
+            if "declaration" not in field.metadata:
+                continue
             try:
                 object.__setattr__(self, field.name, _checked(getattr(self, field.name), field))
             except ValueError as error:

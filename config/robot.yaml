@@ -1,0 +1,18 @@
+# The settings of one robot. Copy this file, fill it in, and pass it as config:=FILE or --config FILE.
+# Every setting is listed in docs/reference.md.
+/**:
+  ros__parameters:
+    robot:
+      base_frame: base_link
+      # The stock Scout driver's pose is wrong while the robot strafes. If yours strafes, use "twist".
+      pose_source: pose
+    mountings:
+      # The frame_id in each sensor's messages.
+      lidar_frame: velodyne
+      camera_frame: zed_left_camera_frame
+      scanner_frame: laser
+      # x, y, z (m), roll, pitch, yaw (rad) in the base frame, with z from the floor. Measure yours;
+      # the numbers below only show the form. A sensor that is left out takes its pose from /tf_static.
+      # lidar: [0.0, 0.0, 0.8, 0.0, 0.0, 0.0]
+      # camera: [0.2, 0.06, 0.6, 0.0, 0.0, 0.0]
+      # scanner: [0.25, 0.0, 0.3, 0.0, 0.0, 0.0]

@@ -1,0 +1,103 @@
+"""The graph on the robot. This is the only launch file whose commands reach a real base."""
+
+import os
+import time
+from typing import Any
+
+from ament_index_python import get_package_share_path
+from launch import LaunchDescription
+from launch.actions import GroupAction, IncludeLaunchDescription, SetEnvironmentVariable
+from launch.launch_description_sources import AnyLaunchDescriptionSource
+from launch_ros.actions import Node
+
+from social_metrics.core.files import shipped
+from social_metrics.ros.graph import CAMERA_NODES, DRIVER_TOPICS, ROBOT_NAMESPACE, large_cloud_profile, robot_graph
+from social_metrics.ros.launching import (
+    Arguments,
+    config_files,
+    description,
+    full_path,
+    graph_actions,
+    is_on,
+    switch,
+    text,
+)
+
+# Not Velodyne's all-nodes file, which would publish a second /scan, cut from the cloud, into the guard.
+VELODYNE = (
+    "velodyne_driver/velodyne_driver_node-VLP16-launch.py,velodyne_pointcloud/velodyne_transform_node-VLP16-launch.py"
+)
+ZED_ARGUMENTS = {
+    "camera_model": "zedx",
+    # The base's odometry owns the odom frame.
+    "publish_tf": "false",
+    "publish_map_tf": "false",
+    "ros_params_override_path": str(shipped("config", "zed_wrapper.yaml")),
+}
+
+
+def generate_launch_description() -> LaunchDescription:
+    declared = [
+        *(text(f"{name}_topic", topic, f"The driver's topic for `{name}`") for name, topic in DRIVER_TOPICS.items()),
+        text("cmd_vel_in_topic", f"{ROBOT_NAMESPACE}/cmd_vel_in", "Where the guard takes its commands from"),
+        text("camera", "wrapper", "Where the camera's bodies come from", choices=list(CAMERA_NODES)),
+        switch("advisor", True, "Start the advisor"),
+        switch("safe_filter", False, "Filter the commands on cmd_vel_planner before the guard"),
+        switch("teleop", False, "Drive with a gamepad, through the guard"),
+        switch("record", False, "Record the inputs and outputs"),
+        text("record_folder", "~/social_metrics_bags", "Where recordings go"),
+        switch("drivers", False, "Start the drivers too"),
+        text(
+            "base_launch",
+            "scout_base/scout_mini_omni_base.launch.py",
+            "The base's driver: PACKAGE/FILE, a path, several with commas, or none",
+        ),
+        text("lidar_launch", VELODYNE, "The 3D LiDAR's driver, likewise"),
+        text("scanner_launch", "sllidar_ros2/sllidar_s2_launch.py", "The 2D LiDAR's driver, likewise"),
+        text("camera_launch", "zed_wrapper/zed_camera.launch.py", "The ZED wrapper, likewise"),
+    ]
+    return description(declared, robot, config=str(shipped("config", "robot.yaml")))
+
+
+def robot(arguments: Arguments) -> list[Any]:
+    topics = {name: arguments[f"{name}_topic"] for name in (*DRIVER_TOPICS, "cmd_vel_in")}
+    extras = [name for name in ("advisor", "safe_filter") if is_on(arguments[name])]
+    bag = f"{full_path(arguments['record_folder'])}/{time.strftime('%Y-%m-%d_%H-%M-%S')}"
+    graph = robot_graph(
+        config_files(arguments), topics, arguments["camera"], extras, bag if is_on(arguments["record"]) else ""
+    )
+    actions = graph_actions(graph, arguments)
+    if is_on(arguments["teleop"]):
+        actions += gamepad(topics["cmd_vel_in"])
+    if is_on(arguments["drivers"]):
+        actions += drivers(arguments)
+    return actions
+
+
+def gamepad(command_topic: str) -> list[Node]:
+    common = {"namespace": ROBOT_NAMESPACE, "parameters": [str(shipped("config", "teleop.yaml"))], "respawn": True}
+    return [
+        Node(package="joy", executable="joy_node", **common),
+        Node(package="teleop_twist_joy", executable="teleop_node", remappings=[("cmd_vel", command_topic)], **common),
+    ]
+
+
+def drivers(arguments: Arguments) -> list[GroupAction]:
+    wanted = {"base_launch": {}, "lidar_launch": {}, "scanner_launch": {}}
+    if arguments["camera"] == "wrapper":
+        wanted["camera_launch"] = ZED_ARGUMENTS
+    return [
+        include(file, given) for name, given in wanted.items() for file in arguments[name].split(",") if file != "none"
+    ]
+
+
+def include(file: str, given: Arguments) -> GroupAction:
+    if file.startswith(("/", "~", ".")):
+        path = full_path(file)
+    else:
+        package, _, name = file.partition("/")
+        path = str(get_package_share_path(package) / "launch" / name)
+    included = IncludeLaunchDescription(AnyLaunchDescriptionSource(path), launch_arguments=given.items())
+    # In a scope of its own, so that one driver's arguments do not become the next one's.
+    profile = [SetEnvironmentVariable(*variable) for variable in large_cloud_profile(os.environ).items()]
+    return GroupAction([*profile, included])

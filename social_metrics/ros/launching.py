@@ -1,0 +1,102 @@
+"""What the launch files share: their common arguments, and a `Graph` as launch actions."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from launch import LaunchDescription
+from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
+
+from social_metrics.core.files import shipped
+from social_metrics.core.settings import load_settings
+from social_metrics.ros.graph import GLOBAL_TOPICS, ROBOT_NAMESPACE, Graph, Process
+
+Arguments = Mapping[str, str]
+
+_RESPAWN_DELAY = 1.0  # s
+
+
+def switch(name: str, default: bool, description: str) -> DeclareLaunchArgument:
+    return DeclareLaunchArgument(
+        name, default_value=str(default).lower(), choices=["true", "false", "True", "False"], description=description
+    )
+
+
+def text(name: str, default: str | None, description: str, **more: Any) -> DeclareLaunchArgument:
+    return DeclareLaunchArgument(name, default_value=default, description=description, **more)
+
+
+def is_on(value: str) -> bool:
+    return value.lower() == "true"
+
+
+def full_path(value: str) -> str:
+    """Launch arguments reach us with `~` unexpanded."""
+    return str(Path(value).expanduser().resolve()) if value else ""
+
+
+def config_files(arguments: Arguments) -> list[str]:
+    """The settings files, checked here so that a mistake stops the launch instead of a dozen nodes."""
+    files = [full_path(path) for path in arguments["config"].split(",") if path]
+    load_settings(*files)
+    return files
+
+
+def description(
+    declared: list[DeclareLaunchArgument], actions: Callable[[Arguments], list[Any]], config: str = ""
+) -> LaunchDescription:
+    common = [
+        text("config", config, "Settings files, separated by commas; a later one wins"),
+        switch("rviz", False, "Open RViz"),
+    ]
+    later = OpaqueFunction(function=lambda context: actions(dict(context.launch_configurations)))
+    return LaunchDescription([*common, *declared, later])
+
+
+def graph_actions(graph: Graph, arguments: Arguments) -> list[Any]:
+    actions = [_node(graph, process) for process in graph.processes]
+    if is_on(arguments["rviz"]):
+        actions.append(_rviz(graph))
+    return actions
+
+
+def _node(graph: Graph, process: Process) -> Node:
+    leads = process.executable == graph.leader
+    return Node(
+        package="social_metrics",
+        executable=process.executable,
+        namespace=graph.namespace,
+        # A plain string would be read as YAML, which turns a bag named 2026 into a number.
+        parameters=[
+            {name: ParameterValue(value, value_type=type(value)) for name, value in process.parameters.items()}
+        ],
+        remappings=list(process.remaps.items()),
+        additional_env=graph.environment_of(process),
+        output="screen",
+        emulate_tty=True,
+        respawn=not leads,
+        respawn_delay=_RESPAWN_DELAY,
+        on_exit=[Shutdown(reason=f"{process.executable} has ended")] if leads else None,
+    )
+
+
+def _rviz(graph: Graph) -> Node:
+    remaps = {f"{ROBOT_NAMESPACE}/markers": f"{graph.namespace}/markers"}
+    if not graph.is_real:
+        remaps |= {topic: graph.namespace + topic for topic in GLOBAL_TOPICS}
+    # The layout names the sensors by the nodes' own input names.
+    inputs = graph.processes[0].remaps
+    remaps |= {
+        f"{ROBOT_NAMESPACE}/{name}": inputs.get(name, f"{graph.namespace}/{name}") for name in ("points", "scan")
+    }
+    return Node(
+        package="rviz2",
+        executable="rviz2",
+        namespace=graph.namespace,
+        arguments=["-d", str(shipped("config", "social_metrics.rviz"))],
+        parameters=[{"use_sim_time": not graph.is_real}],
+        remappings=list(remaps.items()),
+        additional_env=graph.environment_of(graph.processes[0]),
+    )
