@@ -1,0 +1,181 @@
+"""The guard, composed once for its node, for replay and for simulation."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+
+from social_metrics.core.frames import Link
+from social_metrics.core.health import Finding, Level
+from social_metrics.core.odometry import Odometry
+from social_metrics.core.settings import Settings
+from social_metrics.safety.base_status import BaseStatus
+from social_metrics.safety.braking import speed_caps
+from social_metrics.safety.decision import STOP, Cause, Decision
+from social_metrics.safety.feed import Timing
+from social_metrics.safety.fields import ProtectiveFields
+from social_metrics.safety.footprint import Footprint
+from social_metrics.safety.gate import Gate
+from social_metrics.safety.motion import REST, Twist
+from social_metrics.safety.scan import Scan
+from social_metrics.safety.senses import Senses
+
+_START_UP = 1.0  # s in which an input that has not come yet is only awaited
+_AWAITED = ("no_scan", "no_odometry", "no_mounting")
+_ABSURD_COMMAND = 1e3  # m/s or rad/s
+_NEGLIGIBLE = 1e-6  # m/s or rad/s
+_FOREIGN_CLOCK = 0.5  # s of offset that is worth a warning
+_DEAD_ZONE = 0.15  # m beyond the footprint that may be too near to measure; a leg is wider than this
+
+
+class GuardStage:
+    """Give it each input as it comes, and call `step` every cycle and after each scan.
+
+    `now` is the watchdog's time: a steady clock live, bag time offline. `clock` is the same moment on the clock that
+    stamps use, where that is another.
+
+    Args:
+        starts_latched: Wait for `reset` before the first motion, since an earlier run may have ended latched.
+    """
+
+    def __init__(self, settings: Settings, starts_latched: bool = False) -> None:
+        self._settings = settings
+        self._footprint = Footprint(settings.robot.length, settings.robot.width)
+        self._senses = Senses(settings, self._footprint)
+        self._gate = Gate(settings.guard, starts_latched)
+        self.speed_cap, self._sideways_cap = speed_caps(settings)
+        self._base: BaseStatus | None = None
+        self._command, self._command_time = REST, -math.inf
+        self._event: Cause | None = None
+        self._started = self._last_step = math.nan
+        self.request: Twist | None = None
+        self.fields: ProtectiveFields | None = None
+        self.decision = Decision(STOP, Cause("starting"), REST, starts_latched)
+
+    def on_links(self, links: Iterable[Link]) -> None:
+        self._senses.mountings.add(links)
+
+    def on_scan(self, scan: Scan, now: float, clock: float | None = None) -> None:
+        self._note(self._senses.on_scan(scan, now, now if clock is None else clock))
+
+    def on_odometry(self, odometry: Odometry, now: float, clock: float | None = None) -> None:
+        self._note(self._senses.on_odometry(odometry, now, now if clock is None else clock))
+
+    def on_command(self, command: Sequence[float], now: float) -> None:
+        """`command` is vx, vy and yaw rate."""
+        self._command, self._command_time = Twist(*(0.0 if abs(part) < _NEGLIGIBLE else part for part in command)), now
+        if not self._is_command_sound():
+            self._event = Cause("bad_command")
+
+    def on_base_status(self, status: BaseStatus, now: float) -> None:
+        if status.obeys_commands and not self.is_protecting:
+            self._gate.restart_ramp(now)
+        self._base = status
+
+    def on_bad_scan(self, text: str) -> None:
+        self._event = Cause("scan_malformed", text)
+        self._senses.scans.reject(self._event)
+
+    def on_bad_odometry(self, text: str) -> None:
+        self._event = Cause("odometry_malformed", text)
+        self._senses.odometry.reject(self._event)
+
+    def on_error(self, text: str, now: float) -> Decision:
+        """Stop for a failure of the guard itself, without running what may have failed."""
+        self.fields = None
+        self.decision = self._gate.stop(Cause("guard_error", f"the guard has met an error: {text}"), now)
+        return self.decision
+
+    def reset(self) -> tuple[bool, str]:
+        """Undo the latch. Returns whether it is undone, and a sentence for whoever asked."""
+        was_latched = self._gate.is_latched
+        if self._gate.unlatch():
+            return False, f"still latched: {self.decision.text}"
+        return True, "the latch is undone" if was_latched else "the guard was not latched"
+
+    @property
+    def is_protecting(self) -> bool:
+        return self._base is None or self._base.obeys_commands
+
+    @property
+    def is_calibrated(self) -> bool:
+        return self._settings.guard.calibrated_speed > 0
+
+    def step(self, now: float) -> Decision:
+        is_current = now - self._command_time <= self._settings.guard.command_timeout
+        self.request, self.fields = self._command if is_current else None, None
+        fault = self._fault(now)
+        self.decision = self._gate.stop(fault, now) if fault else self._decide(now)
+        return self.decision
+
+    def capped_request(self) -> Twist:
+        """The request, scaled down to the speed caps; rest if there is none."""
+        request = self.request or REST
+        excess = max(
+            abs(request.velocity) / self.speed_cap,
+            abs(request.vy) / self._sideways_cap,
+            abs(request.yaw_rate) / self._settings.guard.max_yaw_rate,
+        )
+        return request.scaled(1 / excess) if excess > 1 else request
+
+    def findings(self, now: float) -> list[Finding]:
+        decision = self.decision
+        level = Level.ERROR if decision.is_fault else Level.WARN if decision.is_latched else Level.OK
+        state = Finding("state", Level.OK if decision.reason == "starting" else level, decision.text)
+        return [state, *([self._base.finding()] if self._base else []), *self.set_up_findings()]
+
+    def set_up_findings(self) -> Iterator[Finding]:
+        """What the engineer should know about the calibration, the scanner and the clocks."""
+        if not self.is_calibrated:
+            text = f"braking is not calibrated, so the speed is capped at {self.speed_cap:g} m/s"
+            yield Finding("braking", Level.WARN, f"{text}; see 'social-metrics calibrate braking -h'")
+        elif self.speed_cap < self._settings.robot.max_speed:
+            text = f"the speed is capped at {self.speed_cap:g} m/s; calibrate braking at that speed to raise the cap"
+            yield Finding("braking", Level.WARN, text)
+        if degrees := self._senses.reader.own_body_degrees:
+            text = f"{degrees} degrees of the scan ended within the footprint at start-up, and are taken for the robot"
+            yield Finding("own body", Level.WARN, f"{text}; if that is right, list them in guard.masked_degrees")
+        if (depth := self._senses.reader.dead_zone) > _DEAD_ZONE:
+            text = f"the scanner cannot measure within {depth:.2f} m outside the footprint; mount it further inward"
+            yield Finding("dead zone", Level.WARN, text)
+        for name, watchdog in (("scan", self._senses.scans), ("odometry", self._senses.odometry)):
+            if abs(offset := watchdog.feed.clock_offset) > _FOREIGN_CLOCK:
+                text = f"{name} stamps are {-offset:+.1f} s off, so a steady delay would go unnoticed"
+                yield Finding(f"{name} clock", Level.WARN, f"{text}; make the driver stamp in ROS time")
+
+    def _note(self, timing: Timing) -> None:
+        if timing is Timing.JUMPED:
+            self._event = Cause("time_jump")
+
+    def _is_command_sound(self) -> bool:
+        return all(abs(part) < _ABSURD_COMMAND for part in self._command)
+
+    def _fault(self, now: float) -> Cause | None:
+        event, self._event = self._event, None
+        pause, self._last_step = now - self._last_step, now
+        if math.isnan(self._started):
+            self._started = now
+        if pause < 0:
+            # Everything that was noted lies in the future now, and would never grow old.
+            mountings = self._senses.mountings
+            self._senses, self._command_time = Senses(self._settings, self._footprint), -math.inf
+            self._senses.mountings = mountings
+            return Cause("time_jump")
+        if pause > self._settings.guard.backstop_timeout:
+            return Cause("guard_stalled")
+        if fault := event or self._senses.fault(now):
+            return Cause("starting") if fault.reason in _AWAITED and now - self._started < _START_UP else fault
+        return Cause("bad_command") if self.request and not self._is_command_sound() else None
+
+    def _decide(self, now: float) -> Decision:
+        request = self.capped_request()
+        self.fields = ProtectiveFields(self._settings, self._footprint, self._senses.surroundings(now))
+        if reason := self.fields.stop_reason(request, self.decision.command):
+            return self._gate.stop(Cause(reason), now)
+        limit = self.fields.speed_limit(request) if any(request) else (math.inf, "")
+        if not limit[0]:
+            return self._gate.stop(Cause(limit[1]), now)
+        if held := self._gate.held(now):
+            return held
+        if self.request is None or self._command_time < self._gate.stopped_since:
+            return self._gate.idle()
+        speed, cap = self._footprint.speed(self.request), self._footprint.speed(request)
+        return self._gate.drive(self.request, speed, cap, limit, now)

@@ -1,0 +1,57 @@
+"""Sends zeros while the guard is dead or hangs, since a base that hears nothing rolls on."""
+
+import math
+import time
+from collections.abc import Iterator
+
+from social_metrics.core.health import Finding, Level
+from social_metrics.ros.guard_outputs import BACKSTOP_NAME, HEARTBEAT, GuardOutputs
+from social_metrics.ros.node import StageNode, best_effort
+from social_metrics.safety.decision import CYCLE, STOP, Cause, Decision
+from social_metrics.safety.motion import REST
+from social_metrics.wire.common import Message
+from social_metrics.wire.guard import encode_decision
+
+_GUARD_DOWN = Decision(STOP, Cause("guard_down"), REST)
+_START_UP = 2.0  # s in which a guard that already runs may still be undiscovered
+_CYCLES_PER_REPORT = 5
+
+
+class BackstopNode(StageNode):
+    def __init__(self) -> None:
+        super().__init__(BACKSTOP_NAME, ["guard"])
+        self._outputs = GuardOutputs(self)
+        self._deadline = time.monotonic() + _START_UP
+        self._overdue_cycles = 0
+        self.listen(*HEARTBEAT, self._on_heartbeat, qos=best_effort(1), silent_after=None, raw=True)
+        self.every(CYCLE, self._cycle)
+
+    def _on_heartbeat(self, _: Message) -> None:
+        # One cycle early, for the one that `_cycle` lets pass.
+        self._deadline = time.monotonic() + self.settings.guard.backstop_timeout - CYCLE
+        self._overdue_cycles = 0
+
+    def _cycle(self) -> None:
+        if time.monotonic() < self._deadline:
+            return
+        self._overdue_cycles += 1
+        # If it was this process that was held up, a heartbeat is waiting and comes in before the next cycle.
+        if self._has_taken_over:
+            self._outputs.send_command(REST)
+        if self._overdue_cycles % _CYCLES_PER_REPORT == 2:
+            self._outputs.send_flags(_GUARD_DOWN)
+            state = encode_decision(self.ros_time(), self.settings.robot.base_frame, _GUARD_DOWN, None)
+            self._outputs.state.publish(state | {"speed_cap": math.nan})
+
+    @property
+    def _has_taken_over(self) -> bool:
+        return self._overdue_cycles > 1
+
+    def findings(self) -> Iterator[Finding]:
+        if self._has_taken_over:
+            yield Finding("guard", Level.ERROR, _GUARD_DOWN.text)
+        else:
+            yield Finding("guard", Level.OK, "the guard is alive")
+
+
+NODE = BackstopNode

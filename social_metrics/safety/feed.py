@@ -1,0 +1,49 @@
+"""The timing of one stream of stamped messages."""
+
+import enum
+import math
+
+_FOREIGN_CLOCK = 10.0  # s: no queue is this long, so a first stamp that is older comes from another clock
+_CLOCK_DRIFT = 2e-4  # s/s by which another clock may fall behind
+_REORDERING = 0.05  # s: a smaller step back is two messages that changed places
+_LEAP = 1.0  # s by which stamps may run ahead of their arrivals from one message to the next
+
+
+class Timing(enum.Enum):
+    FRESH = enum.auto()
+    REPEATED = enum.auto()
+    LATE = enum.auto()
+    JUMPED = enum.auto()
+
+
+class Feed:
+    """Judges each message by its stamp.
+
+    Attributes:
+        latency: How old the latest message was when it came.
+        clock_offset: How far the sender's clock is taken to be behind ours. With an offset, only delay beyond the
+            least yet seen can be measured.
+    """
+
+    def __init__(self, timeout: float) -> None:
+        self._timeout = timeout
+        self._stamp = self._arrival = math.nan
+        self.latency = self.clock_offset = 0.0
+
+    def judge(self, stamp: float, now: float, clock: float) -> Timing:
+        """`now` is the arrival on the watchdog's clock, and `clock` the same moment on the one that stamps use."""
+        step, waited, lag = stamp - self._stamp, now - self._arrival, clock - stamp
+        if -_REORDERING < step <= 0:
+            return Timing.REPEATED
+        has_jumped = step < 0 or step > waited + _LEAP
+        if 0 <= lag <= self._timeout:
+            self.clock_offset = 0.0
+        elif has_jumped or (math.isnan(step) and lag > _FOREIGN_CLOCK):
+            self.clock_offset = lag - self.latency
+        elif self.clock_offset:
+            self.clock_offset += _CLOCK_DRIFT * waited
+        self.clock_offset = min(self.clock_offset, lag)
+        self._stamp, self._arrival, self.latency = stamp, now, lag - self.clock_offset
+        if has_jumped:
+            return Timing.JUMPED
+        return Timing.LATE if self.latency > self._timeout else Timing.FRESH

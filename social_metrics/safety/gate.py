@@ -1,0 +1,69 @@
+"""From causes and limits to commands: holding a stop, the latch, and the ramp."""
+
+import math
+
+from social_metrics.core.settings.guard import GuardSettings
+from social_metrics.safety.decision import CLEAR, CYCLE, IDLE, SLOW, STOP, Cause, Decision
+from social_metrics.safety.motion import REST, Twist
+
+_ROUNDING = 1e-6  # m/s by which a request may exceed a limit and still pass unchanged
+
+
+class Gate:
+    """Closed at first. Each cycle calls `stop`, or else `held` and, if that gives nothing, `idle` or `drive`."""
+
+    def __init__(self, settings: GuardSettings, is_latched: bool) -> None:
+        self._settings = settings
+        self.is_latched = is_latched
+        self.stopped_since = -math.inf
+        self._cause: Cause | None = Cause("starting")
+        self._clear_since: float | None = None
+        self._has_opened = False
+        self._ceiling, self._ceiling_time = 0.0, -math.inf
+
+    def stop(self, cause: Cause, now: float) -> Decision:
+        if self._cause is None:
+            self.stopped_since = now
+        self._cause, self._clear_since = cause, None
+        self.is_latched |= self._settings.latch and self._has_opened
+        return Decision(STOP, cause, REST, self.is_latched)
+
+    def held(self, now: float) -> Decision | None:
+        """The stop that goes on although its cause has gone, if there is one."""
+        if self._cause is None:
+            return None
+        if self._clear_since is None:
+            self._clear_since = now
+        if now - self._clear_since < self._settings.clear_interval:
+            return Decision(STOP, self._cause, REST, self.is_latched)
+        if self.is_latched:
+            return Decision(STOP, Cause("latched"), REST, True)
+        self._cause, self._has_opened = None, True
+        self.restart_ramp(now - CYCLE)
+        return None
+
+    def unlatch(self) -> Cause | None:
+        """Undo the latch, unless there is still a cause to stop: then return that."""
+        if self.is_latched and self._clear_since is None:
+            return self._cause
+        self.is_latched = False
+        return None
+
+    def restart_ramp(self, now: float) -> None:
+        self._ceiling, self._ceiling_time = 0.0, now
+
+    def idle(self) -> Decision:
+        return Decision(IDLE, Cause("no_command"), REST)
+
+    def drive(self, request: Twist, speed: float, cap: float, limit: tuple[float, str], now: float) -> Decision:
+        """Pass on a request of that speed, scaled down to the cap, the fields' limit or the ramp."""
+        ceiling = self._ceiling + self._settings.ramp * (now - self._ceiling_time)
+        if limit[0] < min(speed, ceiling):
+            self._ceiling, self._ceiling_time = limit[0], now
+        allowed, reason = min((cap, "speed_cap"), limit, (ceiling, "ramp"))
+        if speed <= allowed + _ROUNDING:
+            return Decision(CLEAR, Cause(""), request)
+        # Each new scan lifts the limit a little. That is no reason to name the ramp while the obstacle is there.
+        if reason == "ramp" and limit[0] < min(speed, cap):
+            reason = limit[1]
+        return Decision(SLOW, Cause(reason), request.scaled(allowed / speed))

@@ -1,0 +1,173 @@
+"""From a 2D scan to what the guard needs of it: obstacles, and the sectors that it says nothing about."""
+
+import functools
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from social_metrics.core.arrays import Bools, Floats
+from social_metrics.core.frames import Transform
+from social_metrics.core.settings.guard import GuardSettings
+from social_metrics.safety.footprint import Footprint
+from social_metrics.safety.motion import Points
+
+LEG_WIDTH = 0.1  # m, at the shin
+_TOO_CLOSE_BEAMS = 3  # adjacent beams of -inf
+_OWN_BODY_SCANS = 5  # what lies within the footprint in so many first scans is the robot itself
+_OWN_BODY_FRINGE = np.arange(-3, 4)  # degrees: beams that graze its edges come and go
+_SHADOW = math.radians(10)  # a narrower shadow, such as a mast's, cannot hide both legs of someone near
+_LEAST_ANSWERING = 0.05  # share of beams that must give a range, or say that nothing is in range
+_MOST_COVERED = 0.75  # share of beams that may end within the footprint
+
+
+@dataclass(frozen=True, eq=False)
+class Scan:
+    """A sensor_msgs/LaserScan. Beam i lies at `angle_min + i * angle_increment` in the scanner's frame."""
+
+    t: float
+    frame: str
+    angle_min: float
+    angle_increment: float
+    range_min: float
+    range_max: float
+    ranges: Floats
+    time_increment: float = 0.0
+
+    @property
+    def duration(self) -> float:
+        return self.time_increment * len(self.ranges)
+
+    def directions(self, mounting: Transform) -> Points:
+        """Each beam's step in the base's plane per metre of range. The whole rotation counts: it may be upside down."""
+        angles = self.angle_min + self.angle_increment * np.arange(len(self.ranges))
+        x_axis, y_axis = mounting.rotation[0, :2] + 1j * mounting.rotation[1, :2]
+        return x_axis * np.cos(angles) + y_axis * np.sin(angles)
+
+    def has_return(self) -> Bools:
+        """Drivers mark a beam without a return as zero, NaN, infinity or a range beyond the limits."""
+        return (self.ranges >= max(self.range_min, 1e-3)) & (self.ranges <= min(self.range_max, 1e3))
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """One scan in the base frame of its moment.
+
+    Attributes:
+        points: Returns that a neighbouring beam bears out.
+        faint_points: Lone returns from so far away that a leg would give no more.
+        too_close: The directions of things that are too near to measure.
+        is_covered: Hardly any beam gets out, or gives an answer.
+        is_empty: Nothing is in range, which some scanners also say when they are covered.
+    """
+
+    origin: complex
+    range_max: float
+    points: Points
+    faint_points: Points
+    too_close: Points
+    is_covered: bool
+    is_empty: bool
+    _bearings: Floats
+    _widest_gaps: tuple[tuple[Bools, float], ...]
+
+    @functools.cached_property
+    def unseen(self) -> list[tuple[float, float]]:
+        """The first bearing and the width of each sector that the scanner does not see."""
+        sectors: list[tuple[float, float]] = []
+        for beams, widest in self._widest_gaps:
+            bearings = np.sort(self._bearings[beams], kind="stable")
+            widths = np.concatenate((bearings[1:], bearings[:1] + math.tau)) - bearings
+            sectors += [(float(bearings[gap]), float(widths[gap])) for gap in np.flatnonzero(widths > widest)]
+        return sectors
+
+    def sees(self, point: complex) -> bool:
+        bearing = math.atan2((point - self.origin).imag, (point - self.origin).real)
+        return not any(0 < (bearing - first) % math.tau < width for first, width in self.unseen)
+
+
+class ScanReader:
+    """Reads the scans of one scanner, and learns from the first few where it sees the robot's own body."""
+
+    def __init__(self, settings: GuardSettings, footprint: Footprint) -> None:
+        self._settings = settings
+        self._footprint = footprint
+        self._scans_read = 0
+        self._own_body = np.zeros(360, bool)
+        self._layout: tuple[object, ...] = ()
+        self.dead_zone = 0.0  # m outside the footprint that are nearer than the scanner can measure
+
+    @property
+    def own_body_degrees(self) -> int:
+        return int(self._own_body.sum())
+
+    def read(self, scan: Scan, mounting: Transform) -> View:
+        if (layout := (scan.angle_min, scan.angle_increment, len(scan.ranges), mounting)) != self._layout:
+            self._layout = layout
+            self._lay_out(scan, mounting)
+        has_return = scan.has_return() & self._unmasked
+        ranges = np.where(has_return, scan.ranges, 0.0)
+        points = self._origin + self._directions * ranges
+        is_inside = has_return & (self._footprint.gaps(points) < 0)
+        beams = np.count_nonzero(self._unmasked)
+        answers = (has_return & ~is_inside) | (self._unmasked & (scan.ranges > min(scan.range_max, 1e3)))
+        is_covered = bool(
+            np.count_nonzero(answers) <= _LEAST_ANSWERING * beams or np.count_nonzero(is_inside) > _MOST_COVERED * beams
+        )
+        if self._scans_read < _OWN_BODY_SCANS and not is_covered:
+            self._learn_own_body(is_inside)
+        is_own = is_inside & self._toward_own_body
+        has_return &= ~is_own
+        is_borne_out = has_return & _has_neighbour(np.where(has_return, ranges, np.inf), self._is_full_circle)
+        is_faint = has_return & ~is_borne_out & (ranges > LEG_WIDTH / (2 * abs(scan.angle_increment)))
+        return View(
+            origin=self._origin,
+            range_max=scan.range_max,
+            points=points[is_borne_out],
+            faint_points=points[is_faint],
+            too_close=self._too_close(scan),
+            is_covered=is_covered,
+            is_empty=bool(np.count_nonzero(has_return) < 2),
+            _bearings=self._bearings,
+            _widest_gaps=(
+                (self._unmasked & ~is_own, _SHADOW + abs(scan.angle_increment)),
+                (answers, math.radians(self._settings.unanswered_degrees)),
+            ),
+        )
+
+    def _lay_out(self, scan: Scan, mounting: Transform) -> None:
+        self._origin = complex(*mounting.translation[:2])
+        self._directions = scan.directions(mounting)
+        self._bearings = np.angle(self._directions)
+        self._is_full_circle = abs(scan.angle_increment) * (len(scan.ranges) + 1.5) > math.tau
+        degrees = np.degrees(self._bearings)
+        self._whole_degrees = np.floor(degrees).astype(int) % 360
+        self._toward_own_body = self._own_body[self._whole_degrees]
+        self._unmasked = np.ones(len(degrees), bool)
+        masks = self._settings.masked_degrees
+        for first, last in zip(masks[::2], masks[1::2], strict=True):
+            self._unmasked &= (degrees - first) % 360 > (last - first) % 360
+        nearest = self._origin + self._directions[self._unmasked] * scan.range_min
+        is_on_robot = self._footprint.gaps(np.array([self._origin]))[0] < LEG_WIDTH
+        self.dead_zone = float(self._footprint.gaps(nearest).max(initial=0.0)) if is_on_robot else 0.0
+
+    def _learn_own_body(self, is_inside: Bools) -> None:
+        self._scans_read += 1
+        self._own_body[(self._whole_degrees[is_inside, None] + _OWN_BODY_FRINGE) % 360] = True
+        self._toward_own_body = self._own_body[self._whole_degrees]
+
+    def _too_close(self, scan: Scan) -> Points:
+        beams = np.flatnonzero((scan.ranges == -np.inf) & self._unmasked & ~self._toward_own_body)
+        span = _TOO_CLOSE_BEAMS - 1
+        return self._directions[beams[:-span][beams[span:] - beams[:-span] == span]]
+
+
+def _has_neighbour(ranges: Floats, is_full_circle: bool) -> Bools:
+    """Whether a beam up to two away ends about as near, or nearer: then the return is no spike, but part of a surface.
+
+    Two, so that one failed beam does not split a leg. Nearer counts, so that a wall seen at a glancing angle does.
+    """
+    ends = (ranges[-2:], ranges[:2]) if is_full_circle else (np.full(2, np.inf),) * 2
+    padded = np.concatenate((ends[0], ranges, ends[1]))
+    nearest = np.minimum(np.minimum(padded[:-4], padded[1:-3]), np.minimum(padded[3:-1], padded[4:]))
+    return nearest < ranges + LEG_WIDTH

@@ -1,0 +1,62 @@
+"""The guard's commands, the base's status, and the guard's own state."""
+
+import math
+
+from social_metrics.safety.base_status import BaseStatus
+from social_metrics.safety.decision import Decision
+from social_metrics.safety.motion import Twist
+from social_metrics.wire.common import Fields, Message, header_fields
+from social_metrics.wire.motion import twist_fields
+
+TWIST = "geometry_msgs/msg/Twist"
+TWIST_STAMPED = "geometry_msgs/msg/TwistStamped"
+BASE_STATUS = "scout_msgs/msg/ScoutStatus"
+GUARD_STATE = "social_metrics/msg/GuardState"
+BOOL = "std_msgs/msg/Bool"
+
+_NO_TWIST = Twist(math.nan, math.nan, math.nan)
+
+
+def twist_type(is_stamped: bool) -> str:
+    return TWIST_STAMPED if is_stamped else TWIST
+
+
+def decode_command(message: Message) -> Twist:
+    """From a Twist or a TwistStamped. NaN in a part that the base ignores spoils the whole command too."""
+    twist = getattr(message, "twist", message)
+    if not math.isfinite(twist.linear.z + twist.angular.x + twist.angular.y):
+        return _NO_TWIST
+    return Twist(twist.linear.x, twist.linear.y, twist.angular.z)
+
+
+def encode_command(command: Twist, is_stamped: bool, t: float, frame: str) -> Fields:
+    twist = twist_fields(*command)
+    return {"header": header_fields(t, frame), "twist": twist} if is_stamped else twist
+
+
+def decode_base_status(message: Message) -> BaseStatus:
+    return BaseStatus(message.control_mode, message.vehicle_state)
+
+
+def encode_decision(t: float, frame: str, decision: Decision, request: Twist | None) -> Fields:
+    """The part of a GuardState that a decision fills."""
+    return {
+        "header": header_fields(t, frame),
+        "state": decision.state,
+        "reason": decision.reason,
+        "text": decision.text,
+        "fault": decision.is_fault,
+        "latched": decision.is_latched,
+        "requested": request or _NO_TWIST,
+        "sent": decision.command,
+        "scan_age": math.inf,
+    }
+
+
+def encode_fields(scan_age: float, stop_field: list[complex], slowing_field: list[complex]) -> Fields:
+    """The part of a GuardState that the protective fields fill."""
+    return {
+        "scan_age": scan_age,
+        "stop_field": [part for corner in stop_field for part in (corner.real, corner.imag)],
+        "slowing_field": [part for corner in slowing_field for part in (corner.real, corner.imag)],
+    }
