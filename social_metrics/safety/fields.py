@@ -58,10 +58,7 @@ class ProtectiveFields:
         """The speed to which the request must be held, and why. Zero demands a stop."""
         creep, speed = self._guard.creep_speed, self._footprint.speed(request)
         limit = self._obstacle_limit(request)
-        if limit < speed:
-            limits = [(limit, "obstacle_ahead" if limit else "obstacle")]
-        else:
-            limits = [(math.inf, "")]
+        limits = [(limit, "obstacle_ahead" if limit else "obstacle")]
         if speed > creep:
             if not self._is_in_view(request):
                 limits.append((creep, "unseen_sector"))

@@ -1,0 +1,201 @@
+"""A flat world with one scanner and a base, lean enough to drive the guard through thousands of runs."""
+
+import cmath
+import math
+from collections import deque
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from social_metrics.core.odometry import Odometry
+from social_metrics.core.settings import Settings
+from social_metrics.safety.decision import CYCLE
+from social_metrics.safety.motion import REST, Twist
+from social_metrics.safety.scan import Scan
+
+HALF_LENGTH, HALF_WIDTH = 0.306, 0.29
+SCANNER_X, SCANNER_HEIGHT = 0.2, 0.25
+CYCLES_PER_SCAN = 5
+SWEEP = CYCLES_PER_SCAN * CYCLE
+RANGE_MAX = 12.0
+LEG_RADIUS = 0.055
+_CORNERS = np.array([x + 1j * y for x in (HALF_LENGTH, -HALF_LENGTH) for y in (HALF_WIDTH, -HALF_WIDTH)])
+
+
+@dataclass
+class Base:
+    """How the base answers commands. One that skids brakes along a straight line while its body turns."""
+
+    delay: float = 0.1
+    deceleration: float = 2.5
+    yaw_deceleration: float = 6.0
+    skids: bool = False
+    pitch: float = 0.0  # rad nose down, per m/s^2 of braking
+
+    def calibrated(self, **changes):
+        """Settings that hold this base's true figures, with no reserve."""
+        guard = {
+            "delay": self.delay,
+            "deceleration": self.deceleration,
+            "sideways_deceleration": self.deceleration,
+            "yaw_deceleration": self.yaw_deceleration,
+            "calibrated_speed": 2.8,
+            "calibrated_sideways_speed": 2.8,
+        }
+        mountings = {"scanner": [SCANNER_X, 0, SCANNER_HEIGHT, 0, 0, 0]}
+        return Settings().changed({"guard": guard | changes, "mountings": mountings})
+
+
+@dataclass
+class Walker:
+    """Two legs that swing in turn, under a body that goes straight and yields to nothing."""
+
+    start: complex
+    velocity: complex
+    phase: float = 0.0
+
+    def legs(self, t):
+        speed = abs(self.velocity)
+        ahead = self.velocity / speed if speed else 1.0
+        swing = 0.13 * speed * math.sin(math.tau * 0.9 * t + self.phase)
+        centre = self.start + self.velocity * t
+        return [(centre + side * ahead * complex(swing, 0.1), LEG_RADIUS) for side in (1, -1)]
+
+
+@dataclass
+class World:
+    """Walls as pairs of ends, and posts as centres and radii. Points are complex numbers."""
+
+    walls: list
+    posts: list = field(default_factory=list)
+    walkers: list = field(default_factory=list)
+
+    def circles(self, t):
+        return self.posts + [leg for walker in self.walkers for leg in walker.legs(t)]
+
+    def cast(self, origins, directions, t):
+        """The range to the first thing along each ray."""
+        start, end = np.array(self.walls).T[:, :, None]
+        back = directions.conj()
+        first, last = (start - origins) * back, (end - origins) * back
+        with np.errstate(all="ignore"):
+            share = first.imag / (first.imag - last.imag)
+            along = first.real + share * (last.real - first.real)
+            ranges = np.where((share >= 0) & (share <= 1) & (along > 0), along, np.inf).min(axis=0)
+            if circles := self.circles(t):
+                centres, radii = np.array(circles).T[:, :, None]
+                seen = (centres - origins) * back
+                along = seen.real - np.sqrt(radii.real**2 - seen.imag**2)
+                ranges = np.minimum(ranges, np.where(along > 0, along, np.inf).min(axis=0))
+        return ranges
+
+    def clearances(self, times, positions, headings):
+        """The distance from the footprint to the nearest thing at each pose; zero or less in contact."""
+        start, end = (np.array(self.walls).T[:, :, None] - positions) / headings
+        along = (_CORNERS[:, None, None] - start) / (end - start)
+        to_corners = np.abs(along - along.real.clip(0, 1)).min(axis=0) * np.abs(end - start)
+        to_walls = np.minimum(to_corners, np.minimum(_to_footprint(start), _to_footprint(end)))
+        crosses = (along.imag.min(axis=0) < 0) & (along.imag.max(axis=0) > 0)
+        for part, half in ((np.real, HALF_LENGTH), (np.imag, HALF_WIDTH)):
+            crosses &= (np.minimum(part(start), part(end)) < half) & (np.maximum(part(start), part(end)) > -half)
+        clearances = np.where(crosses, 0.0, to_walls).min(axis=0)
+        if self.circles(0):
+            centres, radii = np.array([self.circles(t) for t in (times if self.walkers else times[:1])]).T
+            to_circles = _to_footprint((centres - positions) / headings) - radii.real
+            clearances = np.minimum(clearances, to_circles.min(axis=0))
+        return clearances
+
+
+def _to_footprint(points):
+    return np.hypot((np.abs(points.real) - HALF_LENGTH).clip(0), (np.abs(points.imag) - HALF_WIDTH).clip(0))
+
+
+def room(left, right, bottom, top):
+    corners = [complex(left, bottom), complex(right, bottom), complex(right, top), complex(left, top)]
+    return list(zip(corners, corners[1:] + corners[:1], strict=True))
+
+
+class Run:
+    """A base under a guard. Scans come at 10 Hz, smeared by the motion, late, noisy, and with lost and stray beams.
+
+    Attributes:
+        tamper: Called with the run and each scan or odometry reading; returns what the guard gets instead, or None.
+    """
+
+    def __init__(self, world, guard, base, seed=0, position=0j, yaw=0.0, beams=720):
+        self.world, self.guard, self.base = world, guard, base
+        self.tamper = lambda run, reading: reading
+        self._random = np.random.default_rng(seed)
+        self.position, self.yaw, self.velocity, self.yaw_rate = position, yaw, 0j, 0.0
+        self.t, self._braking = 0.0, 0.0
+        self._phase, self._latency = self._random.integers(CYCLES_PER_SCAN), self._random.integers(3)
+        self._angles = np.arange(beams) * math.tau / beams - math.pi
+        self._under_way = deque([REST] * round(base.delay / CYCLE))
+        self._scans = deque()
+        self._odometry_noise = self._random.normal(0, 0.005, (64, 3)).tolist()
+        self.poses, self.speeds, self.decisions = [], [], []
+
+    @property
+    def is_at_rest(self):
+        return not self.velocity and not self.yaw_rate
+
+    def drive(self, planner, duration, until=lambda run: False):
+        """`planner` is a twist, or a function of the run that gives one or None."""
+        end = self.t + duration
+        while self.t < end - CYCLE / 2 and not until(self):
+            self._cycle(planner(self) if callable(planner) else planner)
+        return self
+
+    def clearances(self):
+        positions, yaws = np.array(self.poses).T
+        return self.world.clearances(np.arange(len(yaws)) * CYCLE, positions, np.exp(1j * yaws))
+
+    def _cycle(self, request):
+        count, guard = len(self.poses), self.guard
+        self.poses.append((self.position, self.yaw))
+        self.speeds.append(max(abs(self.velocity), abs(self.yaw_rate) * abs(_CORNERS[0])))
+        if count % CYCLES_PER_SCAN == self._phase:
+            self._scans.append((count + self._latency, self._scan()))
+        vx, vy, yaw_rate = self._odometry_noise[count % 64]
+        twist = self.velocity.real + vx, self.velocity.imag + vy, self.yaw_rate + yaw_rate
+        if odometry := self.tamper(self, Odometry(self.t, 0, 0, 0, *twist)):
+            guard.on_odometry(odometry, self.t)
+        if self._scans and self._scans[0][0] <= count and (scan := self.tamper(self, self._scans.popleft()[1])):
+            guard.on_scan(scan, self.t)
+        if request is not None:
+            guard.on_command(request, self.t)
+        self.decisions.append(guard.step(self.t))
+        self._under_way.append(self.decisions[-1].command)
+        self._move(Twist(*self._under_way.popleft()))
+        self.t = (count + 1) * CYCLE
+
+    def _move(self, target):
+        change = target.velocity - self.velocity
+        is_braking = (change * self.velocity.conjugate()).real < 0
+        limit = CYCLE * (self.base.deceleration if is_braking else 2.0)
+        velocity = target.velocity if abs(change) <= limit else self.velocity + change * limit / abs(change)
+        limit = CYCLE * self.base.yaw_deceleration
+        yaw_rate = min(max(target.yaw_rate, self.yaw_rate - limit), self.yaw_rate + limit)
+        turn = (self.yaw_rate + yaw_rate) / 2 * CYCLE
+        self._braking += 0.2 * ((self.velocity - velocity).real / CYCLE - self._braking)
+        self.position += (self.velocity + velocity) / 2 * cmath.rect(CYCLE, self.yaw + turn / 2)
+        if self.base.skids and not any(target):
+            velocity *= cmath.rect(1.0, -turn)
+        self.yaw, self.velocity, self.yaw_rate = self.yaw + turn, velocity, yaw_rate
+
+    def _scan(self):
+        beams = len(self._angles)
+        position, yaw = self.poses[max(len(self.poses) - 1 - CYCLES_PER_SCAN, 0)]
+        share = np.arange(beams) / beams
+        first, last = position + cmath.rect(SCANNER_X, yaw), self.position + cmath.rect(SCANNER_X, self.yaw)
+        directions = np.exp(1j * (self._angles + yaw + share * (self.yaw - yaw)))
+        ranges = self.world.cast(first + share * (last - first), directions, self.t - SWEEP / 2)
+        if self.base.pitch:
+            dip = self.base.pitch * self._braking * np.cos(self._angles)
+            ranges = np.minimum(ranges, SCANNER_HEIGHT / dip.clip(1e-6))
+        ranges += self._random.normal(0, 0.01, beams)
+        ranges[ranges > RANGE_MAX] = np.inf
+        ranges[self._random.integers(beams, size=beams // 50)] = np.nan
+        ranges[self._random.integers(beams)] = self._random.uniform(0.2, 3.0)
+        step = math.tau / beams
+        return Scan(self.t - SWEEP, "laser", -math.pi, step, 0.1, RANGE_MAX, ranges.astype(np.float32), SWEEP / beams)
