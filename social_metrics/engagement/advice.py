@@ -1,0 +1,152 @@
+"""Stage 4: the pose, and the least effort from there, that would reach the robot's goal."""
+
+import dataclasses
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from social_metrics.core.arrays import Bools, Floats
+from social_metrics.engagement.effort import effort_of, falloff
+from social_metrics.engagement.entities import Kind, Points, unit
+from social_metrics.engagement.goals import ROBOT, GoalKind
+from social_metrics.engagement.politeness import drawn
+from social_metrics.engagement.sight import Sight
+from social_metrics.engagement.signals import Channel
+from social_metrics.engagement.situation import Situation
+from social_metrics.engagement.spaces import AROUND, ELBOW_ROOM, intrusion
+from social_metrics.engagement.states import State
+
+_LOUDEST = 3.0  # a shout
+_NOD = 0.2  # the magnitude that shows attention to someone who is already looking
+_MARGIN = 1.2  # over a tie, since a tie wins nothing
+_RETREATS = np.array([0.5, 1.0, 1.5, 2.0, 3.0, 4.0])  # m
+_NO_POSE = (math.nan, math.nan, math.nan)
+
+
+@dataclass(frozen=True)
+class Advice:
+    """`magnitude` is 0 where the pose is enough, and NaN where nothing would do."""
+
+    reached: bool
+    reason: str
+    pose: tuple[float, float, float] = _NO_POSE  # x, y, yaw
+    channel: Channel = Channel.BODY
+    magnitude: float = 0.0
+    bystanders: tuple[str, ...] = ()
+
+
+def advise(situation: Situation) -> Advice:
+    goal, entities = situation.goal, situation.entities
+    if goal.kind == GoalKind.NONE or entities.robot is None:
+        return Advice(True, "no goal")
+    if goal.kind in (GoalKind.DISENGAGE, GoalKind.AVOID):
+        return _withdraw(situation)
+    partner = int(situation.focus[ROBOT])
+    if partner != ROBOT:
+        return _engage(situation, partner)
+    if goal.kind == GoalKind.ENGAGE:
+        return Advice(False, f"'{goal.target}' is not tracked", magnitude=math.nan)
+    return Advice(True, "nobody is asking")
+
+
+def _engage(situation: Situation, partner: int) -> Advice:
+    entities = situation.entities
+    name, is_object = entities.ids[partner], entities.kind[partner] == Kind.OBJECT
+    is_won = is_object or situation.states[ROBOT, partner] == State.ENGAGED
+    place = _meeting_place(situation, partner)
+    if place is None:
+        return Advice(bool(is_won), f"there is no room beside '{name}'", magnitude=math.nan)
+    pose = (place.real, place.imag, float(np.angle(entities.position[partner] - place)))
+    if is_object or (is_won and situation.robot_shows == partner):
+        return Advice(True, f"attending to '{name}'", pose)
+    options = _efforts(situation, partner, pose, _NOD if is_won else 0.0)
+    if not options:
+        reason = f"no signal on engagement.robot_channels would reach '{name}'"
+        return Advice(False, reason, pose, magnitude=math.nan)
+    channel, magnitude, bystanders = min(options, key=lambda option: (len(option[2]), option[1]))
+    reason = f"'{name}' cannot tell that the robot attends" if is_won else f"'{name}' attends elsewhere"
+    return Advice(False, reason, pose, channel, magnitude, bystanders)
+
+
+def _meeting_place(situation: Situation, partner: int) -> complex | None:
+    """Where to join the partner's group; for someone alone, the nearest free place in front of them."""
+    entities = situation.entities
+    robot, at = entities.position[ROBOT], entities.position[partner]
+    outside = [group for group in situation.groups if entities.ids[partner] not in group.members]
+    for group in situation.groups:
+        if group not in outside and situation.group[ROBOT] != group.id:
+            return None if np.isnan(group.join_pose).any() else complex(*group.join_pose[:2])
+    if situation.group[ROBOT] and situation.group[ROBOT] == situation.group[partner]:
+        return complex(robot)
+    places = at + situation.settings.talking_distance * AROUND * (unit(robot - at) or 1)
+    look = Sight.of(entities, places, situation.settings.field_of_view).look[partner]
+    # Coming into view is worth a walk around the person, and disturbing a group is not worth that.
+    cost = 0.1 * np.abs(places - robot) - look + 4 * intrusion(outside, _xy(places), radius=entities.radius[ROBOT])
+    cost[~_has_room(situation, places, partner)] = np.inf
+    return None if np.isinf(cost).all() else complex(places[cost.argmin()])
+
+
+def _efforts(
+    situation: Situation, partner: int, pose: tuple[float, float, float], least: float
+) -> list[tuple[Channel, float, tuple[str, ...]]]:
+    """For each channel that would do from the pose: the least magnitude, and the bystanders that it draws."""
+    settings, now = situation.settings, situation.entities
+    is_robot = np.arange(len(now)) == ROBOT
+    facing = np.where(is_robot, np.exp(1j * pose[2]), now.facing)
+    there = dataclasses.replace(
+        now,
+        position=np.where(is_robot, complex(*pose[:2]), now.position),
+        facing=facing,
+        chest=np.where(is_robot, facing, now.chest),
+        confidence=np.where(is_robot, 1.0, now.confidence),
+    )
+    sight = Sight.of(there, there.position, settings.field_of_view)
+    emission = situation.emission.addressing(ROBOT, partner)
+    per_unit = effort_of(there, sight, emission, situation.together, settings).interpreted()[:, :, ROBOT]
+    presence, needed = per_unit[Channel.BODY], situation.needed[:, ROBOT]
+    lacking = _MARGIN * needed[partner] - presence[partner]
+    if lacking <= 0 and not least:
+        return [(Channel.BODY, 0.0, ())]
+    options = []
+    for channel in (Channel[name.upper()] for name in settings.robot_channels):
+        gain = per_unit[channel, partner]
+        if gain > 0 and (magnitude := max(lacking / gain, least)) <= _LOUDEST:
+            others = drawn(now, presence[:, None], (presence + magnitude * per_unit[channel])[:, None], needed[:, None])
+            options.append(
+                (channel, float(magnitude), tuple(now.ids[row] for row in np.flatnonzero(others) if row != partner))
+            )
+    return options
+
+
+def _withdraw(situation: Situation) -> Advice:
+    """The nearest free place that draws none of those concerned, facing away from them."""
+    goal, entities, settings = situation.goal, situation.entities, situation.settings
+    concerned = entities.kind == Kind.PERSON
+    if goal.target:
+        concerned = concerned & (np.arange(len(entities)) == entities.rows.get(goal.target))
+    watching = concerned & (situation.focus == ROBOT)
+    if not watching.any():
+        return Advice(True, "out of their focus")
+    if goal.kind == GoalKind.DISENGAGE:
+        concerned = watching
+    robot, watchers = entities.position[ROBOT], entities.position[watching].mean()
+    places = (robot + _RETREATS[:, None] * AROUND * (unit(robot - watchers) or 1)).ravel()
+    sight = Sight.of(entities, places, settings.field_of_view)
+    presence = settings.preferences[Channel.BODY] * sight.view * falloff(sight.distance, settings.ranges[Channel.BODY])
+    is_free = (_MARGIN * presence < situation.needed[:, [ROBOT]])[concerned].all(axis=0) & _has_room(situation, places)
+    is_free &= intrusion(situation.groups, _xy(places), radius=entities.radius[ROBOT]) == 0
+    names = ", ".join(f"'{entities.ids[row]}'" for row in np.flatnonzero(watching))
+    if not is_free.any():
+        return Advice(False, f"no place near by is out of the focus of {names}", magnitude=math.nan)
+    place = places[is_free.argmax()]
+    return Advice(False, f"in the focus of {names}", (place.real, place.imag, float(np.angle(place - watchers))))
+
+
+def _has_room(situation: Situation, places: Points, *ignored: int) -> Bools:
+    others = np.delete(situation.entities.position, [ROBOT, *ignored])
+    return (np.abs(places[:, None] - others) >= ELBOW_ROOM).all(axis=1)
+
+
+def _xy(places: Points) -> Floats:
+    return np.stack([places.real, places.imag], axis=-1)

@@ -1,0 +1,64 @@
+"""Groups: chains of focus, joined where they share a space, under ids that last."""
+
+from collections import Counter
+
+import numpy as np
+
+from social_metrics.core.arrays import Bools, Floats, Ints
+from social_metrics.engagement.entities import Step
+
+ALONE = 0
+_STAYING = 1.1  # those who are in one group part only at this much of their reach
+
+
+class GroupMemory:
+    """Gives each entity its group's id, or `ALONE`."""
+
+    def __init__(self) -> None:
+        self.labels: Ints = np.zeros(0, int)
+        self._last_id = ALONE
+
+    def advance(self, step: Step, separation: Floats) -> Floats:
+        """Move on to the rows of a new step. Returns the separation, eased for those who were in one group."""
+        self.labels = step.carry(self.labels, ALONE)
+        were_together = (self.labels == self.labels[:, None]) & (self.labels != ALONE)
+        return np.where(were_together, separation / _STAYING, separation)
+
+    def update(self, chains: list[list[int]]) -> None:
+        """A group keeps the id that most of its members had; of a split, the larger part keeps it."""
+        earlier = self.labels.tolist()
+        shared = Counter((index, earlier[row]) for index, chain in enumerate(chains) for row in chain)
+        ids: dict[int, int] = {}
+        taken = {ALONE}
+        for (index, label), _ in sorted(shared.items(), key=lambda item: (-item[1], item[0][1])):
+            if index not in ids and label not in taken:
+                ids[index] = label
+                taken.add(label)
+        self.labels = np.full(len(earlier), ALONE)
+        for index, chain in enumerate(chains):
+            if index not in ids:
+                ids[index] = self._last_id = self._last_id + 1
+            self.labels[chain] = ids[index]
+
+
+def focus_chains(focus: Ints, separation: Floats, together: Bools, walking: Bools) -> list[list[int]]:
+    """The rows of each group's members.
+
+    A focus on a companion is a link. Since a focus passes from one member to the next, chains are then joined:
+    walking ones if they touch anywhere, as in a row, and standing ones if they share a space on average.
+    """
+    first, second = np.nonzero(together)
+    first, second = first[first < second], second[first < second]
+    is_link = (focus[first] == second) | (focus[second] == first)
+    joins_outright = walking[first] & walking[second]
+    order = np.lexsort((separation[first, second], ~is_link))
+    chain_of = [[row] for row in range(len(focus))]
+    for a, b, outright in zip(
+        first[order].tolist(), second[order].tolist(), joins_outright[order].tolist(), strict=True
+    ):
+        one, other = chain_of[a], chain_of[b]
+        if one is not other and (outright or separation[one][:, other].mean() < 1):
+            one += other
+            for row in other:
+                chain_of[row] = one
+    return [sorted(chain) for row, chain in enumerate(chain_of) if chain[0] == row and len(chain) > 1]

@@ -1,0 +1,132 @@
+"""The four stages of IM HERE, from scenes, signals and the planner's goal."""
+
+import math
+from collections.abc import Iterable, Iterator
+
+from social_metrics.core.health import Finding, Level
+from social_metrics.core.scene import Scene
+from social_metrics.core.settings import Settings
+from social_metrics.engagement.companionship import Companionship
+from social_metrics.engagement.effort import effort_of, emission_of, self_effort
+from social_metrics.engagement.entities import EntityMemory, Kind
+from social_metrics.engagement.focus import FocusMemory, appeal_of
+from social_metrics.engagement.goals import ROBOT, Goal, GoalKind, RobotAttention
+from social_metrics.engagement.groups import GroupMemory, focus_chains
+from social_metrics.engagement.sight import Sight
+from social_metrics.engagement.signals import Signal, SignalBoard
+from social_metrics.engagement.situation import Situation
+from social_metrics.engagement.summary import EngagementSummary
+
+_COMPLAINT_TIME = 3.0  # s for which an unusable signal is reported
+_SUMMARY_STEP = 0.19  # s: foci and groups change no faster, so a summary skips the scenes between
+
+
+class EngagementStage:
+    """Give it signals and goals as they come, and call `step` with each scene."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._first_goal = self._goal = Goal(GoalKind[settings.engagement.goal.upper()])
+        self._signals = SignalBoard()
+        self._groups = GroupMemory()
+        self._last: Situation | None = None
+        self._forget()
+
+    def signal(self, signal: Signal) -> None:
+        self._signals.add(signal)
+
+    def set_goal(self, goal: Goal) -> None:
+        self._goal = goal
+
+    def step(self, scene: Scene) -> Situation:
+        settings = self._settings.engagement
+        if self._last and (scene.run_id != self._last.run_id or scene.t <= self._last.t):
+            self._forget()
+        entities, step = self._entities.update(scene)
+        sight = Sight.of(entities, entities.position, settings.field_of_view)
+        self._foci.advance(entities, step)
+
+        # Who keeps company. The robot does only while it attends to someone, or it could never intrude.
+        separation = self._groups.advance(step, self._companionship.update(entities, sight.distance, step))
+        takes_part = entities.kind == Kind.PERSON
+        if entities.robot is not None:
+            takes_part[ROBOT] = (
+                entities.kind[self._foci.focus[ROBOT]] == Kind.PERSON and separation[ROBOT, self._foci.focus[ROBOT]] < 1
+            )
+        together = (separation < 1) & takes_part & takes_part[:, None]
+
+        # Effort.
+        emission = emission_of(entities, sight, self._signals.active(scene.t, entities.rows), settings)
+        effort = effort_of(entities, sight, emission, together, settings).interpreted()
+
+        # Focus, from which the states follow.
+        declared, robot_shows = emission.addressee.copy(), ROBOT
+        if entities.robot is not None:
+            declared[ROBOT], robot_shows = self._robot.update(self._goal, entities, sight, emission, self._foci, step)
+        favour = self._foci.favour()
+        self._foci.update(
+            entities, appeal_of(effort.sum(axis=0), self_effort(entities, settings), favour), declared, step.dt
+        )
+
+        # Groups.
+        self._groups.update(focus_chains(self._foci.focus, separation, together, entities.walking >= 0.5))
+        self._last = Situation(
+            scene.t,
+            scene.frame,
+            scene.run_id,
+            settings,
+            self._goal,
+            entities,
+            sight,
+            emission,
+            together,
+            effort,
+            favour,
+            self._foci.focus,
+            self._foci.duration,
+            robot_shows,
+            self._groups.labels,
+        )
+        return self._last
+
+    def findings(self) -> list[Finding]:
+        if self._last is None:
+            return []
+        findings = []
+        if self._last.t - self._signals.complaint_time < _COMPLAINT_TIME:
+            findings.append(Finding("signals", Level.WARN, self._signals.complaint))
+        if self._goal.kind == GoalKind.ENGAGE and self._goal.target not in self._last.entities.rows:
+            text = f"the goal's target '{self._goal.target}' is not tracked; send a goal with a present id"
+            findings.append(Finding("goal", Level.WARN, text))
+        return findings
+
+    def _forget(self) -> None:
+        """Ids mean nothing across runs of the tracker, so neither does what names one."""
+        self._entities = EntityMemory(self._settings)
+        self._foci = FocusMemory(self._settings.engagement)
+        self._companionship = Companionship(self._settings.engagement)
+        self._robot = RobotAttention(self._settings.engagement)
+        if self._last:
+            self._signals = SignalBoard()
+            if self._goal.target not in ("", *self._settings.engagement.objects):
+                self._goal = self._first_goal
+
+
+def replay_engagement(
+    inputs: Iterable[Scene | Signal | Goal], stage: EngagementStage, least_step: float = 0.0
+) -> Iterator[Situation]:
+    """The situation after each scene, but for those less than `least_step` seconds after the last."""
+    last = -math.inf
+    for item in inputs:
+        if isinstance(item, Signal):
+            stage.signal(item)
+        elif isinstance(item, Goal):
+            stage.set_goal(item)
+        elif not 0 <= item.t - last < least_step:
+            last = item.t
+            yield stage.step(item)
+
+
+def summarise_engagement(inputs: Iterable[Scene | Signal | Goal], settings: Settings) -> EngagementSummary:
+    """The intrusion and the timeline of a recording."""
+    return EngagementSummary.of(replay_engagement(inputs, EngagementStage(settings), _SUMMARY_STEP))
