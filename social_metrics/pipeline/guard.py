@@ -8,7 +8,7 @@ from social_metrics.core.health import Finding, Level
 from social_metrics.core.odometry import Odometry
 from social_metrics.core.settings import Settings
 from social_metrics.safety.base_status import BaseStatus
-from social_metrics.safety.braking import speed_caps
+from social_metrics.safety.braking import braking_time, speed_caps
 from social_metrics.safety.decision import STOP, Cause, Decision
 from social_metrics.safety.feed import Timing
 from social_metrics.safety.fields import ProtectiveFields
@@ -45,7 +45,7 @@ class GuardStage:
         self._base: BaseStatus | None = None
         self._command, self._command_time = REST, -math.inf
         self._event: Cause | None = None
-        self._started = self._last_step = math.nan
+        self._started = self.last_step = math.nan
         self.request: Twist | None = None
         self.fields: ProtectiveFields | None = None
         self.decision = Decision(STOP, Cause("starting"), REST, starts_latched)
@@ -81,7 +81,7 @@ class GuardStage:
     def on_error(self, text: str, now: float) -> Decision:
         """Stop for a failure of the guard itself, without running what may have failed."""
         self.fields = None
-        self.decision = self._gate.stop(Cause("guard_error", f"the guard has met an error: {text}"), now)
+        self.decision = self._stop_for_fault(Cause("guard_error", f"the guard has met an error: {text}"), now)
         return self.decision
 
     def reset(self) -> tuple[bool, str]:
@@ -103,10 +103,10 @@ class GuardStage:
         is_current = now - self._command_time <= self._settings.guard.command_timeout
         self.request, self.fields = self._command if is_current else None, None
         fault = self._fault(now)
-        self.decision = self._gate.stop(fault, now) if fault else self._decide(now)
+        self.decision = self._stop_for_fault(fault, now) if fault else self._decide(now)
         return self.decision
 
-    def capped_request(self) -> Twist:
+    def _capped_request(self) -> Twist:
         """The request, scaled down to the speed caps; rest if there is none."""
         request = self.request or REST
         excess = max(
@@ -116,7 +116,7 @@ class GuardStage:
         )
         return request.scaled(1 / excess) if excess > 1 else request
 
-    def findings(self, now: float) -> list[Finding]:
+    def findings(self) -> list[Finding]:
         decision = self.decision
         level = Level.ERROR if decision.is_fault else Level.WARN if decision.is_latched else Level.OK
         state = Finding("state", Level.OK if decision.reason == "starting" else level, decision.text)
@@ -150,7 +150,7 @@ class GuardStage:
 
     def _fault(self, now: float) -> Cause | None:
         event, self._event = self._event, None
-        pause, self._last_step = now - self._last_step, now
+        pause, self.last_step = now - self.last_step, now
         if math.isnan(self._started):
             self._started = now
         if pause < 0:
@@ -158,6 +158,7 @@ class GuardStage:
             mountings = self._senses.mountings
             self._senses, self._command_time = Senses(self._settings, self._footprint), -math.inf
             self._senses.mountings = mountings
+            self._gate = Gate(self._settings.guard, self._gate.is_latched or self._settings.guard.latch)
             return Cause("time_jump")
         if pause > self._settings.guard.backstop_timeout:
             return Cause("guard_stalled")
@@ -165,12 +166,19 @@ class GuardStage:
             return Cause("starting") if fault.reason in _AWAITED and now - self._started < _START_UP else fault
         return Cause("bad_command") if self.request and not self._is_command_sound() else None
 
+    def _stop_for_fault(self, fault: Cause, now: float) -> Decision:
+        """However brief the fault, the stop lasts until the base has had the time to come to rest."""
+        sent = self.decision.command
+        to_rest = self._settings.guard.delay + braking_time(sent, self._settings) if any(sent) else 0.0
+        return self._gate.stop(fault, now, to_rest)
+
     def _decide(self, now: float) -> Decision:
-        request = self.capped_request()
-        self.fields = ProtectiveFields(self._settings, self._footprint, self._senses.surroundings(now))
-        if reason := self.fields.stop_reason(request, self.decision.command):
+        request = self._capped_request()
+        surroundings = self._senses.surroundings(now)
+        self.fields = ProtectiveFields(self._settings, self._footprint, surroundings, request, self.decision.command)
+        if reason := self.fields.stop_reason():
             return self._gate.stop(Cause(reason), now)
-        limit = self.fields.speed_limit(request) if any(request) else (math.inf, "")
+        limit = self.fields.speed_limit()
         if not limit[0]:
             return self._gate.stop(Cause(limit[1]), now)
         if held := self._gate.held(now):

@@ -85,8 +85,7 @@ class GuardNode(StageNode):
         state["protecting"] = stage.is_protecting and not self._rivals
         state["calibrated"], state["speed_cap"] = stage.is_calibrated, stage.speed_cap
         if stage.fields and self._outputs.state.is_heard:
-            outlines = stage.fields.outlines(stage.capped_request(), decision.command)
-            state |= wire.encode_fields(stage.fields.scan_age, *outlines)
+            state |= wire.encode_fields(stage.fields.scan_age, *stage.fields.outlines())
         self._outputs.state.publish(state)
 
     def on_failure(self, source: str, error: Exception) -> None:
@@ -105,7 +104,7 @@ class GuardNode(StageNode):
         self._outputs.send_last_zeros()
 
     def findings(self) -> Iterator[Finding]:
-        for finding in self._stage.findings(time.monotonic()):
+        for finding in self._stage.findings():
             if finding.name == "base" and not self._stage.is_protecting:
                 self.get_logger().error(finding.text, throttle_duration_sec=_SHOUT_PERIOD, skip_first=True)
             yield finding

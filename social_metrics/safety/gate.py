@@ -15,15 +15,17 @@ class Gate:
     def __init__(self, settings: GuardSettings, is_latched: bool) -> None:
         self._settings = settings
         self.is_latched = is_latched
-        self.stopped_since = -math.inf
+        self.stopped_since = self._closed_until = -math.inf
         self._cause: Cause | None = Cause("starting")
         self._clear_since: float | None = None
         self._has_opened = False
         self._ceiling, self._ceiling_time = 0.0, -math.inf
 
-    def stop(self, cause: Cause, now: float) -> Decision:
+    def stop(self, cause: Cause, now: float, at_least: float = 0.0) -> Decision:
+        """Stop until the cause has been gone for the clear interval, and in any case for `at_least` seconds."""
         if self._cause is None:
             self.stopped_since = now
+        self._closed_until = max(self._closed_until, now + at_least)
         self._cause, self._clear_since = cause, None
         self.is_latched |= self._settings.latch and self._has_opened
         return Decision(STOP, cause, REST, self.is_latched)
@@ -34,7 +36,7 @@ class Gate:
             return None
         if self._clear_since is None:
             self._clear_since = now
-        if now - self._clear_since < self._settings.clear_interval:
+        if now - self._clear_since < self._settings.clear_interval or now < self._closed_until:
             return Decision(STOP, self._cause, REST, self.is_latched)
         if self.is_latched:
             return Decision(STOP, Cause("latched"), REST, True)

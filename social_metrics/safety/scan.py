@@ -1,6 +1,5 @@
 """From a 2D scan to what the guard needs of it: obstacles, and the sectors that it says nothing about."""
 
-import functools
 import math
 from dataclasses import dataclass
 
@@ -11,6 +10,7 @@ from social_metrics.core.frames import Transform
 from social_metrics.core.settings.guard import GuardSettings
 from social_metrics.safety.footprint import Footprint
 from social_metrics.safety.motion import Points
+from social_metrics.safety.view import View, whole_degrees
 
 LEG_WIDTH = 0.1  # m, at the shin
 _TOO_CLOSE_BEAMS = 3  # adjacent beams of -inf
@@ -47,43 +47,6 @@ class Scan:
     def has_return(self) -> Bools:
         """Drivers mark a beam without a return as zero, NaN, infinity or a range beyond the limits."""
         return (self.ranges >= max(self.range_min, 1e-3)) & (self.ranges <= min(self.range_max, 1e3))
-
-
-@dataclass(frozen=True, eq=False)
-class View:
-    """One scan in the base frame of its moment.
-
-    Attributes:
-        points: Returns that a neighbouring beam bears out.
-        faint_points: Lone returns from so far away that a leg would give no more.
-        too_close: The directions of things that are too near to measure.
-        is_covered: Hardly any beam gets out, or gives an answer.
-        is_empty: Nothing is in range, which some scanners also say when they are covered.
-    """
-
-    origin: complex
-    range_max: float
-    points: Points
-    faint_points: Points
-    too_close: Points
-    is_covered: bool
-    is_empty: bool
-    _bearings: Floats
-    _widest_gaps: tuple[tuple[Bools, float], ...]
-
-    @functools.cached_property
-    def unseen(self) -> list[tuple[float, float]]:
-        """The first bearing and the width of each sector that the scanner does not see."""
-        sectors: list[tuple[float, float]] = []
-        for beams, widest in self._widest_gaps:
-            bearings = np.sort(self._bearings[beams], kind="stable")
-            widths = np.concatenate((bearings[1:], bearings[:1] + math.tau)) - bearings
-            sectors += [(float(bearings[gap]), float(widths[gap])) for gap in np.flatnonzero(widths > widest)]
-        return sectors
-
-    def sees(self, point: complex) -> bool:
-        bearing = math.atan2((point - self.origin).imag, (point - self.origin).real)
-        return not any(0 < (bearing - first) % math.tau < width for first, width in self.unseen)
 
 
 class ScanReader:
@@ -128,8 +91,8 @@ class ScanReader:
             too_close=self._too_close(scan),
             is_covered=is_covered,
             is_empty=bool(np.count_nonzero(has_return) < 2),
-            _bearings=self._bearings,
-            _widest_gaps=(
+            bearings=self._bearings,
+            widest_gaps=(
                 (self._unmasked & ~is_own, _SHADOW + abs(scan.angle_increment)),
                 (answers, math.radians(self._settings.unanswered_degrees)),
             ),
@@ -141,7 +104,7 @@ class ScanReader:
         self._bearings = np.angle(self._directions)
         self._is_full_circle = abs(scan.angle_increment) * (len(scan.ranges) + 1.5) > math.tau
         degrees = np.degrees(self._bearings)
-        self._whole_degrees = np.floor(degrees).astype(int) % 360
+        self._whole_degrees = whole_degrees(self._bearings)
         self._toward_own_body = self._own_body[self._whole_degrees]
         self._unmasked = np.ones(len(degrees), bool)
         masks = self._settings.masked_degrees

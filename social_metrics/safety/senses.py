@@ -13,7 +13,8 @@ from social_metrics.safety.decision import Cause
 from social_metrics.safety.feed import Feed, Timing
 from social_metrics.safety.footprint import Footprint
 from social_metrics.safety.motion import DeadReckoning, Pose, Twist
-from social_metrics.safety.scan import Scan, ScanReader, View
+from social_metrics.safety.scan import Scan, ScanReader
+from social_metrics.safety.view import View
 
 STANDSTILL = 0.03  # m/s: the noise in the odometry of a base at rest
 _MEMORY = 1.0  # s: how far back a scan is kept, to tell what has moved

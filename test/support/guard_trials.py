@@ -13,7 +13,7 @@ from social_metrics.pipeline.guard import GuardStage
 from social_metrics.safety.decision import CYCLE, STOP
 from social_metrics.safety.motion import Twist
 from social_metrics.safety.scan import Scan
-from support.guard_world import HALF_LENGTH, HALF_WIDTH, Base, Run, Walker, World, room
+from support.guard_world import HALF_WIDTH, Base, Run, Walker, World, room
 
 TOP_SPEED = 2.8
 HALL_HALF_WIDTH = 1.6
@@ -41,7 +41,7 @@ def random_twist(random):
 
 
 def _settled(run):
-    return run.t > 1 and run.is_at_rest and all(each.state == STOP for each in run.decisions[-12:])
+    return run.t > 1 and run.is_at_rest and all(each.state == STOP for each in run.decisions[-3:])
 
 
 def among_obstacles(seed, make_guard=GuardStage):
@@ -51,20 +51,25 @@ def among_obstacles(seed, make_guard=GuardStage):
     second = random_twist(random) if random.integers(2) else first
     speed = abs(first.velocity)
     # Far enough along for the base to have reached the speed.
-    ahead = (speed / 3 + random.uniform(0.8, 1.8)) if speed else 0.0
-    switch = 0.7 + speed / 3 + ahead - random.uniform(0.0, 1.0)
-    posts, walls = [], room(-9, 9, -9, 9)
+    ahead = (0.7 * speed + random.uniform(0.8, 1.6)) if speed else 0.0
+    switch = 0.7 + speed / 3 + ahead * random.uniform(0.5, 1.0)
+    posts, walls = [], room(-11, 11, -11, 11)
     targets = [first.after(ahead), first.after(ahead * 0.7).then(second.after(random.uniform(0.5, 1.5)))]
-    for position, _ in targets + [first.after(random.uniform(0, 2 * ahead)) for _ in range(2)]:
+    # Most run-ups are kept free, so that the robot does reach the speed.
+    run_up = [first.after(share * ahead) for share in np.linspace(0, 0.6, 6)]
+    positions, headings = np.array(run_up[: 1 if random.random() < 0.2 else None]).T
+    for position, _ in [*targets, first.after(random.uniform(0, 2 * ahead))]:
         for _ in range(20):
             centre = position + cmath.rect(random.uniform(0, 0.6), random.uniform(0, math.tau))
             half = cmath.rect(random.uniform(0.2, 2.0), random.uniform(0, math.tau))
             post, wall = [(centre, random.uniform(0.05, 0.2))], [(centre - half, centre + half)]
             wall, post = (wall, []) if random.random() < 0.4 else ([], post)
-            if World(walls + wall, post).clearances([0], np.zeros(1), np.ones(1))[0] > 0.03:
+            if World(walls + wall, post).clearances([0], positions, headings).min() > (
+                0.25 if len(positions) > 1 and speed else 0.03
+            ):
                 walls, posts = walls + wall, posts + post
                 break
-    run = Run(World(walls, posts), make_guard(base.calibrated()), base, seed)
+    run = Run(World(walls, posts), make_guard(base.calibrated()), base, seed, beams=360)
     run.drive(first, switch, _settled).drive(second, 0.8 if second != first else 0).drive(second, 3.0, _settled)
     return run
 
@@ -81,7 +86,7 @@ def toward_a_walker(seed, make_guard=GuardStage):
     run = Run(World(walls, walkers=[walker]), make_guard(base.calibrated()), base, seed)
 
     def has_met(run):
-        return ((walker.start + walker.velocity * run.t - run.position) / way).real < HALF_LENGTH - 0.1
+        return ((walker.start + walker.velocity * run.t - run.position) / way).real < 0
 
     run.drive(Twist(speed * way.real, speed * way.imag, 0.0), 30, has_met)
     return run.speeds[np.flatnonzero(run.clearances() <= 0)[0]]
@@ -158,7 +163,7 @@ def _pass(run, planner, speed, end):
 
 
 def hallway_pass(seed, speed, make_guard=GuardStage):
-    """A straight pass with 0.3 m or more to the wall, and to the shoulder of someone who stands or comes the other way."""
+    """A straight pass with 0.3 m or more to the wall, and to the shoulder of a person who stands or comes by."""
     random = np.random.default_rng([4, seed])
     base = random_base(random)
     to_person, to_wall = 0.3 + random.uniform(-0.3, 0.6, 2).clip(0)

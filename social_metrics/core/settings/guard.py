@@ -24,7 +24,11 @@ class GuardSettings(Section):
 
     margin: float = setting(0.05, "m", "Added around the footprint in the stop field", low=0.01, high=1)
     passing_margin: float = setting(
-        0.2, "m", "Added around the footprint in the slowing field; anything nearer is passed at a creep", low=0, high=2
+        0.15,
+        "m",
+        "Added around the footprint in the slowing field; anything nearer is passed at a creep",
+        low=0,
+        high=2,
     )
     creep_speed: float = setting(0.3, "m/s", "Speed in tight places and into unseen sectors", low=0.02, high=0.5)
     walker_speed: float = setting(
