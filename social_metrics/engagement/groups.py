@@ -8,7 +8,7 @@ from social_metrics.core.arrays import Bools, Floats, Ints
 from social_metrics.engagement.entities import Step
 
 ALONE = 0
-_STAYING = 1.1  # those who are in one group part only at this much of their reach
+_STAYING = 1.05  # those who are in one group part only at this much of their reach
 
 
 class GroupMemory:

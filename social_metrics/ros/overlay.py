@@ -1,0 +1,74 @@
+"""Draws the other nodes' outputs for RViz, in a process of its own so that no viewer can hold them up."""
+
+import time
+
+from rclpy.qos import QoSProfile
+from rclpy.serialization import deserialize_message
+
+from social_metrics.core.errors import SocialMetricsError
+from social_metrics.core.health import Finding
+from social_metrics.ros.messages import message_class
+from social_metrics.ros.node import DIAGNOSTICS, StageNode, best_effort
+from social_metrics.wire.common import Message
+from social_metrics.wire.engagement import ENGAGEMENT
+from social_metrics.wire.guard import GUARD_STATE
+from social_metrics.wire.markers.overlay import MARKERS, decode_problems, encode_overlay
+from social_metrics.wire.metrics import COMFORT, CONFLICTS
+from social_metrics.wire.scene import PEDESTRIANS
+
+_INPUTS = {
+    "pedestrians": PEDESTRIANS,
+    "conflicts": CONFLICTS,
+    "comfort": COMFORT,
+    "engagement": ENGAGEMENT,
+    "guard": GUARD_STATE,
+}
+_FRESH = 1.0  # s on the node's clock, so that the picture stays while a bag is paused
+_PROBLEM_TIME = 2.5  # s after its last report
+# Reliable, which any viewer can connect to. With a depth of 1 a new picture replaces one that is still unsent.
+_LATEST_ONLY = QoSProfile(depth=1)
+
+
+class OverlayNode(StageNode):
+    def __init__(self) -> None:
+        super().__init__("overlay", ("robot",), rate=5.0)
+        rate = self.option("rate")
+        if not 1 <= rate <= 30:
+            raise SocialMetricsError(f"the overlay's rate is {rate}, but must be from 1 to 30 Hz")
+        self._serialised: dict[str, tuple[float, bytes]] = {}
+        self._problems: dict[str, tuple[float, Finding]] = {}
+        self._output = self.advertise(MARKERS, "markers", _LATEST_ONLY)
+        for topic in _INPUTS:
+            self._keep(topic)
+        self.listen(DIAGNOSTICS, "/diagnostics", self._on_diagnostics, qos=best_effort(50), silent_after=None)
+        self.every(1 / rate, self._draw)
+
+    def _keep(self, topic: str) -> None:
+        """As bytes: most messages are never drawn, and none is while nobody looks."""
+
+        def keep(data: bytes) -> None:
+            self._serialised[topic] = (self.ros_time(), data)
+
+        self.listen(_INPUTS[topic], topic, keep, qos=best_effort(1), silent_after=None, raw=True)
+
+    def _on_diagnostics(self, message: Message) -> None:
+        now = time.monotonic()
+        self._problems = {name: each for name, each in self._problems.items() if now - each[0] < _PROBLEM_TIME}
+        for name, finding in decode_problems(message).items():
+            self._problems.pop(name, None)
+            if finding:
+                self._problems[name] = (now, finding)
+
+    def _draw(self) -> None:
+        if not self._output.is_heard:
+            return
+        now = self.ros_time()
+        latest = {
+            topic: deserialize_message(data, message_class(_INPUTS[topic]))
+            for topic, (arrival, data) in self._serialised.items()
+            if abs(now - arrival) <= _FRESH
+        }
+        self._output.publish(encode_overlay(latest, [each for _, each in self._problems.values()], self.settings))
+
+
+NODE = OverlayNode

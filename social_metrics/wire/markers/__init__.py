@@ -1,0 +1,1 @@
+"""What RViz shows: one namespace a layer, drawn from the latest message of each topic."""

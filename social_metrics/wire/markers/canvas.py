@@ -1,0 +1,123 @@
+"""Shapes as the fields of visualization_msgs/Marker. Places on the floor are complex numbers, x + iy."""
+
+import cmath
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from social_metrics.wire.common import Fields, stamp_fields, yaw_fields
+
+Colour = tuple[float, float, float]
+
+# Okabe and Ito's colours, which stay apart for colour-blind viewers. Wherever colour has a meaning, text repeats it.
+INK = (0.1, 0.1, 0.12)
+GREY = (0.55, 0.57, 0.6)
+BLUE = (0.0, 0.45, 0.7)
+SKY = (0.34, 0.71, 0.91)
+GREEN = (0.0, 0.62, 0.45)
+ORANGE = (0.9, 0.62, 0.0)
+VERMILION = (0.84, 0.37, 0.0)
+PURPLE = (0.8, 0.47, 0.65)
+
+TEXT_HEIGHT = 0.24  # m
+_ARROW, _CUBE, _SPHERE, _CYLINDER, _LINE_STRIP, _LINE_LIST, _TEXT = 0, 1, 2, 3, 4, 5, 9
+_DELETE_ALL = 3
+_LIFETIME = stamp_fields(2.0)  # so that nothing lingers if the overlay dies
+_SHORTEST = 0.01  # m: RViz complains of a size of zero
+_CIRCLE = np.exp(2j * np.pi * np.arange(25) / 24)
+
+
+class Canvas:
+    """Collects one MarkerArray. Each replaces the last whole, so a lost message leaves nothing behind.
+
+    A shape that holds NaN or has no size is left out.
+    """
+
+    def __init__(self, frame: str) -> None:
+        self.frame = frame
+        self._counts: Counter[str] = Counter()
+        # Its empty namespace is no layer's, so it shares an id with no marker.
+        self._markers: list[Fields] = [{"header": {"frame_id": frame}, "action": _DELETE_ALL}]
+
+    def fields(self) -> Fields:
+        return {"markers": self._markers}
+
+    def box(self, layer: str, at: complex, z: float, size: Sequence[float], colour: Colour, yaw: float = 0.0) -> None:
+        """Standing on height `z`."""
+        self._add(layer, _CUBE, at, z + size[2] / 2, size, colour, yaw=yaw)
+
+    def ball(self, layer: str, at: complex, z: float, radius: float, colour: Colour, alpha: float = 1.0) -> None:
+        self._add(layer, _SPHERE, at, z, [2 * radius] * 3, colour, alpha)
+
+    def cylinder(
+        self, layer: str, at: complex, z: float, size: Sequence[float], colour: Colour, alpha: float, yaw: float = 0.0
+    ) -> None:
+        """Standing on height `z`, with its two diameters and its height."""
+        self._add(layer, _CYLINDER, at, z + size[2] / 2, size, colour, alpha, yaw)
+
+    def disc(self, layer: str, at: complex, z: float, radius: float, colour: Colour, alpha: float) -> None:
+        self.cylinder(layer, at, z, (2 * radius, 2 * radius, _SHORTEST), colour, alpha)
+
+    def ring(self, layer: str, at: complex, z: float, radius: float, colour: Colour, width: float = 0.04) -> None:
+        self.line(layer, at + radius * _CIRCLE, z, colour, width)
+
+    def line(self, layer: str, places: Iterable[complex], z: float, colour: Colour, width: float) -> None:
+        self._add(layer, _LINE_STRIP, 0, z, (width,), colour, points=list(places))
+
+    def dashes(self, layer: str, start: complex, end: complex, z: float, colour: Colour, width: float) -> None:
+        self._add(layer, _LINE_LIST, 0, z, (width,), colour, points=list(np.linspace(start, end, 16)))
+
+    def arrow(self, layer: str, start: complex, end: complex, z: float, colour: Colour, width: float = 0.05) -> None:
+        length = abs(end - start)
+        if length >= 2 * width:
+            size = (width, 2.6 * width, min(4 * width, length / 2))
+            self._add(layer, _ARROW, 0, z, size, colour, points=[start, end])
+
+    def text(self, layer: str, at: complex, z: float, text: str, colour: Colour = INK) -> None:
+        # RViz 2 takes scale.x as the width of a space, and its font has ASCII only.
+        if text.strip():
+            size = (0.3 * TEXT_HEIGHT, TEXT_HEIGHT, TEXT_HEIGHT)
+            self._add(layer, _TEXT, at, z, size, colour, text=text.encode("ascii", "replace").decode())
+
+    def _add(
+        self,
+        layer: str,
+        shape: int,
+        at: complex,
+        z: float,
+        size: Sequence[float],
+        colour: Colour,
+        alpha: float = 1.0,
+        yaw: float = 0.0,
+        points: Sequence[complex] = (),
+        text: str = "",
+    ) -> None:
+        if not cmath.isfinite(sum((at, z, yaw, *size, *colour, *points))) or min(size) < _SHORTEST:
+            return
+        self._markers.append(
+            {
+                # The stamp stays zero, which makes RViz use the latest transform instead of waiting for one.
+                "header": {"frame_id": self.frame},
+                "ns": layer,
+                "id": self._counts[layer],
+                "type": shape,
+                "pose": {"position": {"x": at.real, "y": at.imag, "z": z}, "orientation": yaw_fields(yaw)},
+                "scale": dict(zip("xyz", size, strict=False)),
+                "color": dict(zip("rgba", (*colour, alpha), strict=True)),
+                "lifetime": _LIFETIME,
+                "points": [{"x": point.real, "y": point.imag} for point in points],
+                "text": text,
+            }
+        )
+        self._counts[layer] += 1
+
+
+def above_head(line: int) -> float:
+    """The height of a line of a person's labels, counted upward from 0."""
+    return 2.0 + 1.6 * TEXT_HEIGHT * line
+
+
+def heading(yaw: float) -> complex:
+    return complex(math.cos(yaw), math.sin(yaw)) if math.isfinite(yaw) else complex(math.nan)
