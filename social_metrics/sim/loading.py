@@ -8,19 +8,22 @@ from typing import Any, get_args
 from social_metrics.core.errors import SocialMetricsError, suggestion
 from social_metrics.core.files import read_yaml, shipped
 from social_metrics.core.settings.declaration import SettingError
+from social_metrics.sim.conflict_paper import PAPER_SCENARIOS, paper_run
 from social_metrics.sim.scenario import Scenario
 
 MAX_ENTRIES = 1000  # in one list
 
 
 def scenario_names() -> list[str]:
-    return sorted(path.stem for path in shipped("resource", "scenarios").glob("*.yaml"))
+    return sorted([*PAPER_SCENARIOS, *(path.stem for path in shipped("resource", "scenarios").glob("*.yaml"))])
 
 
 def load_scenario(source: str | Path) -> Scenario:
     """The shipped scenario of that name, or the one in that YAML file."""
     path, name = Path(source), str(source).lower().replace("-", "_")
     if not path.is_file() and name in scenario_names():
+        if name in PAPER_SCENARIOS:
+            return Scenario.from_trajectories(paper_run(name))
         path = shipped("resource", "scenarios", f"{name}.yaml")
     elif not path.exists() and not path.suffix:
         names = scenario_names()

@@ -2,9 +2,24 @@
 
 from dataclasses import dataclass
 
-from social_metrics.core.settings.declaration import Section
+from social_metrics.core.settings.declaration import Section, setting
 
 
 @dataclass(frozen=True)
 class CameraSettings(Section):
-    """Settings of the camera."""
+    """How far the ZED's bodies are trusted."""
+
+    stamp_offset: float = setting(
+        0.0, "s", "How much later than the exposure an image is stamped; calibration measures it", low=-1, high=1
+    )
+    min_confidence: float = setting(20.0, "%", "Less certain bodies are ignored", low=0, high=100, source="ZED SDK")
+    max_range: float = setting(15.0, "m", "Farther bodies are ignored", low=1, high=50, source="ZED wrapper")
+    centre_noise: float = setting(0.08, "m", "How much a near body's centre wanders (one sigma)", low=0.01, high=1)
+    depth_noise: float = setting(
+        0.003,
+        "1/m",
+        "Range error over range squared (one sigma)",
+        low=0,
+        high=0.1,
+        source="a quarter pixel of disparity on the ZED X with the wide lens",
+    )

@@ -1,0 +1,35 @@
+"""A simulation written to disk: its messages as a bag, and its ground truth as a track table."""
+
+from pathlib import Path
+
+import numpy as np
+from tqdm import tqdm
+
+from social_metrics.core.scene import ROBOT_ID
+from social_metrics.core.trajectories import Trajectories
+from social_metrics.offline.bags import BagWriter
+from social_metrics.offline.tables import write_table
+from social_metrics.sim.simulation import Simulation
+
+
+def write_bag(simulation: Simulation, path: Path) -> None:
+    """Run the simulation to its end, with the scenario's driver at the controls."""
+    topics = set()
+    progress = tqdm(total=round(simulation.scenario.duration), unit="s", desc="simulating", disable=None, leave=False)
+    with BagWriter(path) as writer, progress:
+        for reading in simulation.run():
+            if reading.topic not in topics:
+                topics.add(reading.topic)
+                writer.add_topic(reading.topic, reading.type_name, latched=reading.name == "tf_static")
+            writer.write(reading.topic, reading.t, reading.data)
+            progress.update(int(simulation.elapsed) - progress.n)
+
+
+def write_truth(truth: Trajectories, path: Path) -> None:
+    tracks = {name: track for name, track in {ROBOT_ID: truth.robot, **truth.people}.items() if track}
+    rows = (
+        (t, name, *values)
+        for name, track in tracks.items()
+        for t, *values in np.column_stack([track.t, track.position, track.velocity, track.yaw]).tolist()  # type: ignore[list-item]
+    )
+    write_table(path, ("t", "id", "x", "y", "vx", "vy", "yaw"), rows)
