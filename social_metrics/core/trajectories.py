@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from social_metrics.core.arrays import Floats
+from social_metrics.core.arrays import Bools, Floats
 from social_metrics.core.scene import Scene
 
 
@@ -18,6 +18,13 @@ class Track:
     velocity: Floats | None = None  # (n, 2), only where the source gave it
     yaw: Floats | None = None  # NaN where unknown
     covariance: Floats | None = None  # (n, 4, 4), only for a tracker's estimates
+
+    def select(self, samples: slice | Bools) -> "Track":
+        """Some of the samples, by range or by mask."""
+        optional = (
+            None if column is None else column[samples] for column in (self.velocity, self.yaw, self.covariance)
+        )
+        return Track(self.t[samples], self.position[samples], *optional)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,12 +1,30 @@
 """Conflict potential, contributions and responsibility (Wenzel and Probst). All broadcast."""
 
+import enum
+
 import numpy as np
 
 from social_metrics.core.arrays import Floats, Ints
 from social_metrics.metrics.geometry import closest_encounter, distance_after, dot, time_to_closest
+from social_metrics.metrics.noise import SIGNIFICANT
 
 STILL = 0.05  # m/s; a slower relative motion has no direction worth extrapolating
 ESTABLISHED = 0.9  # share of the peak potential from which a conflict counts as established
+
+
+class Reason(enum.IntEnum):
+    """Why a responsibility is undefined."""
+
+    DEFINED = 0
+    NO_CONFLICT = 1
+    NO_APPROACH = 2
+    TOO_NOISY = 3
+    NO_MOTION = 4
+
+
+def noise_floor(velocity_std: Floats) -> Floats:
+    """The least relative speed that is not put down to noise."""
+    return np.maximum(SIGNIFICANT * velocity_std, STILL)
 
 
 def believed(v: Floats, min_speed: Floats | float) -> Floats:
@@ -70,3 +88,13 @@ def responsibilities(
         np.where(counted, -robot, 0.0).sum(axis=-1) / initial,
         np.where(counted, -human, 0.0).sum(axis=-1) / initial,
     )
+
+
+def potential_std(position_std: Floats, velocity_std: Floats, ttce: Floats, reach: float) -> Floats:
+    """The uncertainty of the potential: that of a velocity grows with the time over which it is extrapolated."""
+    return np.minimum(np.hypot(position_std, velocity_std * ttce) / reach, 1.0)
+
+
+def responsibility_std(share: Floats, own_std: Floats, other_std: Floats, initial: Floats) -> Floats:
+    """The uncertainty of an agent's share, from what each agent's noise does to the fall of the potential."""
+    return np.hypot((1 - share) * own_std, share * other_std) / initial

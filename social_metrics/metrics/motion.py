@@ -1,0 +1,128 @@
+"""An agent's motion with hindsight, smoothed only as much as the noise of its track demands.
+
+Comfort needs the minima of the pass, so it gets a sharp estimate. Conflict extrapolates many seconds ahead, which
+magnifies every wobble, so it gets a steady one. On a clean track the two are the same.
+"""
+
+import itertools
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from social_metrics.core.arrays import Bools, Floats
+from social_metrics.core.trajectories import Track
+from social_metrics.metrics.noise import SWAY_MEMORY, TRACKER_MEMORY, axis_variances, scatter, sway
+from social_metrics.metrics.smoothing import smooth
+
+# The least agility, in m^2/s^3, that each estimate allows an agent who seems to go straight.
+SHARP_AGILITY = 0.02
+STEADY_AGILITY = 2e-5
+SAME_MOMENT = 9e-5  # s; closer samples would only make the equations singular
+GAP_STEPS = 3  # a gap is at least this many of the track's usual steps long
+
+
+class Motion(NamedTuple):
+    """Estimates over time. The standard uncertainties are along each axis."""
+
+    t: Floats
+    position: Floats
+    velocity: Floats
+    position_std: Floats
+    velocity_std: Floats
+
+    def at(self, t: Floats) -> "Motion":
+        """The same motion at other times within its span."""
+        if np.array_equal(t, self.t):
+            return self
+        return Motion(t, *(interpolate(t, self.t, column) for column in self[1:]))
+
+    def cut(self, steps: slice) -> "Motion":
+        return Motion(*(column[steps] for column in self))
+
+    def columns(self) -> dict[str, Floats]:
+        return dict(zip(("t", "x", "y", "vx", "vy"), (self.t, *self.position.T, *self.velocity.T), strict=True))
+
+
+class Estimate(NamedTuple):
+    sharp: Motion
+    steady: Motion
+
+    def at(self, t: Floats) -> "Estimate":
+        return Estimate(self.sharp.at(t), self.steady.at(t))
+
+    def cut(self, steps: slice) -> "Estimate":
+        return Estimate(self.sharp.cut(steps), self.steady.cut(steps))
+
+
+def interpolate(t: Floats, known: Floats, values: Floats) -> Floats:
+    """Linear interpolation of scalars or of vectors."""
+    if values.ndim == 1:
+        return np.interp(t, known, values)
+    return np.column_stack([np.interp(t, known, column) for column in values.T])
+
+
+def distinct(t: Floats) -> Bools:
+    """Which of the rising times are a new moment."""
+    return np.append(True, np.diff(t) > SAME_MOMENT)
+
+
+def gaps(t: Floats, longer_than: float) -> Bools:
+    """Which steps are gaps. The steps of a track that is sparse throughout are not."""
+    steps = np.diff(t)
+    usual = np.sort(steps)[(len(steps) - 1) // 2] if len(steps) else 0.0
+    return steps > max(longer_than, GAP_STEPS * usual)
+
+
+def unbroken_estimates(track: Track, max_gap: float) -> list[Estimate]:
+    """An estimate for each stretch of the track between gaps longer than `max_gap`."""
+    track = track.select(np.isfinite(track.position).all(axis=1))
+    if not len(track.t):
+        return []
+    bounds = [0, *(np.flatnonzero(gaps(track.t, max_gap)) + 1), len(track.t)]
+    return [estimate(track.select(slice(start, end))) for start, end in itertools.pairwise(bounds)]
+
+
+def estimate(track: Track) -> Estimate:
+    """Velocities that come without a covariance are taken as they are. A tracker's are steadied for conflict."""
+    track = track.select(distinct(track.t))
+    t, position, velocity = track.t, track.position, track.velocity
+    period = float(np.median(np.diff(t))) if len(t) > 1 else 1.0
+    jitter = float(scatter(t, position)) ** 2
+    wobble = max(jitter, float(sway(t, position, period)) ** 2 * SWAY_MEMORY / period)
+    if velocity is None or not np.isfinite(velocity).all():
+        sharp = _fitted(t, position, np.full(len(t), jitter), period, SHARP_AGILITY)
+        if velocity is None:
+            return Estimate(sharp, _fitted(t, position, np.full(len(t), wobble), period, STEADY_AGILITY))
+        velocity = np.where(np.isfinite(velocity), velocity, sharp.velocity)
+    if track.covariance is None:
+        given = Motion(t, position, velocity, np.full(len(t), jitter**0.5), np.full(len(t), scatter(t, velocity)))
+        return Estimate(given, given)
+    position_variance, velocity_variance = np.nan_to_num(axis_variances(track.covariance))
+    sharp = Motion(t, position, velocity, np.sqrt(position_variance), np.sqrt(velocity_variance))
+    variance = np.maximum(position_variance * max(TRACKER_MEMORY / period, 1.0), wobble)
+    steady = _fitted(t, position, variance, period, STEADY_AGILITY)
+    # Of a brief track, the tracker knows more than its positions show.
+    is_better = variance.any() and np.median(steady.velocity_std) < np.median(sharp.velocity_std)
+    return Estimate(sharp, steady if is_better else sharp)
+
+
+def _fitted(t: Floats, position: Floats, variance: Floats, period: float, least_agility: float) -> Motion:
+    if len(t) == 1:
+        return Motion(t, position, np.full((1, 2), np.nan), np.sqrt(variance), np.full(1, np.nan))
+    elapsed = t - t[0]
+    agility = np.full(len(t), least_agility)
+    if len(t) > 2 and variance.any():
+        position, agility = smooth(elapsed, position, variance, least_agility)
+    # The steady-state errors of a smoother that averages over `bandwidth` seconds. They double at the track's ends.
+    density = variance * period
+    bandwidth = np.maximum((density / agility) ** 0.25, period / 2)
+    at_end = np.exp(-2 * np.minimum(elapsed, elapsed[-1] - elapsed) / bandwidth)
+    spread = density * (1 + 3 * at_end) / math.sqrt(8)
+    return Motion(
+        t,
+        position,
+        np.gradient(position, elapsed, axis=0, edge_order=min(len(t) - 1, 2)),
+        np.sqrt(spread / np.minimum(bandwidth, elapsed[-1] / math.sqrt(8))),
+        np.sqrt(np.maximum(spread / bandwidth**3, 12 * density / elapsed[-1] ** 3)),
+    )
