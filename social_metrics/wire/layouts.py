@@ -40,6 +40,11 @@ def typestore() -> Typestore:
     return new_typestore()
 
 
+def layout_text(type_name: str) -> str:
+    """The .msg text of a type and of all that it contains, as MCAP stores it."""
+    return typestore().generate_msgdef(type_name, ros_version=2)[0]
+
+
 def build(type_name: str, fields: Fields) -> Message:
     """The message object that a bag reader would give for these fields."""
     return _builder(type_name)(fields)

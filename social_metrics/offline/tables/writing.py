@@ -1,0 +1,51 @@
+"""Writing CSV files."""
+
+import csv
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from social_metrics.core.errors import SocialMetricsError
+from social_metrics.core.files import atomic_path
+
+# What a spreadsheet would take for a formula. A plain number is none. Apostrophes keep the escape reversible.
+_FORMULA = re.compile(r"(?![-+]\d+(\.\d+)?\Z)'*\s*[-=+@]")
+_DIGITS = 9
+
+
+def write_table(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Write the whole file or nothing. NaN and None become empty cells, and truth values 1 and 0."""
+    with atomic_path(path) as scratch, scratch.open("w", encoding="utf-8", errors="replace", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(map(_cell, columns))
+        writer.writerows(map(_cell, row) for row in rows)
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float | np.floating):
+        if value != value:
+            return ""
+        # Epoch times need all their digits. Adding zero turns -0 into 0.
+        return f"{value + 0.0:.{_DIGITS}g}" if -1e3 < value < 1e3 else repr(round(float(value), _DIGITS))
+    if isinstance(value, str):
+        text = value.replace("\r", "\n")
+        return f"'{text}" if _FORMULA.match(text) else text
+    if isinstance(value, bool | np.bool_):
+        return str(int(value))
+    return "" if value is None else str(value)
+
+
+def unescaped(text: str) -> str:
+    """A cell's text without the apostrophe that `write_table` puts before a would-be formula."""
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
+def refuse_overwriting(output: Path, *inputs: Path) -> None:
+    """Stop before an output would replace an input, or a file of a bag that is one."""
+    if output.is_dir():
+        raise SocialMetricsError(f"{output}: is a folder; give the name of a file to write")
+    for source in inputs:
+        if output.exists() and source.exists() and (output.samefile(source) or output.parent.samefile(source)):
+            raise SocialMetricsError(f"{output}: would overwrite the input {source}; choose another output")
