@@ -1,0 +1,76 @@
+"""Run the Benchmark of Interactive Safety on the five safe controllers.
+
+    social-metrics bis -o bis
+    social-metrics bis --model mecanum --partner passive
+
+Prints each controller's efficiency, safety and hybrid score, and writes table.csv, sweep.csv and the trade-off plot.
+"""
+
+import argparse
+import functools
+import itertools
+import signal
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from tqdm import tqdm
+
+from social_metrics.core.errors import SocialMetricsError
+from social_metrics.core.settings import Settings
+from social_metrics.offline.dataframes import aligned, shown, write_frame
+from social_metrics.offline.figures import save_for_print
+from social_metrics.sim.bis.arena import PARTNERS, SCENARIOS, draw_scripts
+from social_metrics.sim.bis.bodies import MODELS
+from social_metrics.sim.bis.plot import trade_off
+from social_metrics.sim.bis.sweep import AUTHORS, NO_CONTROLLER, TOLERATED_COLLISIONS, summary, sweep
+
+_MAX_SCENARIOS = 400
+_HEADER = ("controller", "efficiency", "safety", "collisions", "hybrid", "at d_min, k, gain", "tolerant", "authors")
+_LEGEND = f"""Efficiency (goals), safety and collisions are means over a scenario, at the authors' default tuning.
+Hybrid is the best efficiency of the sweep without a collision; a dash means that no tuning was safe.
+Tolerant allows under {TOLERATED_COLLISIONS} collisions a scenario, as the authors' own hybrid scores do."""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("-o", "--output", type=Path, default=Path("bis"), metavar="DIR", help="default: bis")
+    for name, choices in (("model", MODELS), ("partner", PARTNERS), ("controller", AUTHORS)):
+        parser.add_argument(
+            f"--{name}", nargs="+", type=str.lower, choices=list(choices), default=list(choices), help="default: all"
+        )
+    parser.add_argument("--scenarios", type=int, default=SCENARIOS, metavar="N", help=f"default: {SCENARIOS}")
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help="draws the goals and the noise; default: 0")
+
+
+def run(arguments: argparse.Namespace, settings: Settings) -> int:
+    if not 1 <= arguments.scenarios <= _MAX_SCENARIOS:
+        raise SocialMetricsError(f"--scenarios is {arguments.scenarios}, but must be from 1 to {_MAX_SCENARIOS}")
+    if arguments.seed < 0:
+        raise SocialMetricsError(f"--seed is {arguments.seed}, but must be 0 or more")
+    arguments.output.mkdir(parents=True, exist_ok=True)
+    choices = (arguments.model, arguments.partner, [NO_CONTROLLER, *arguments.controller])
+    cases = list(dict.fromkeys(itertools.product(*choices)))
+    # Ctrl-C is for this process to handle; in a worker it would print a traceback.
+    with ProcessPoolExecutor(initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)) as pool:
+        swept = pool.map(functools.partial(_sweep, arguments.scenarios, arguments.seed), cases)
+        sweeps = pd.concat(tqdm(swept, "sweeping", len(cases), leave=False, disable=None), ignore_index=True)
+    table = summary(sweeps)
+    write_frame(arguments.output / "table.csv", table)
+    write_frame(arguments.output / "sweep.csv", sweeps)
+    save_for_print(trade_off(sweeps), arguments.output, "trade_off")
+    for (model, partner), rows in table.groupby(["model", "partner"], sort=False):
+        print(f"{model}, {partner} partner", *aligned(_HEADER, map(_cells, rows.itertuples())), "", sep="\n")
+    print(_LEGEND)
+    print(f"{arguments.scenarios} scenarios of 30 s, seed {arguments.seed}. Tables and plot: {arguments.output}")
+    return 0
+
+
+def _sweep(scenarios: int, seed: int, case: tuple[str, str, str]) -> pd.DataFrame:
+    return sweep(*case, draw_scripts(scenarios, seed))
+
+
+def _cells(row: Any) -> list[str]:
+    tuning = "-" if pd.isna(row.hybrid_d_min) else f"{row.hybrid_d_min:g}, {row.hybrid_k:g}, {row.hybrid_gain:g}"
+    scores = map(shown, (row.efficiency, row.safety, row.collisions, row.hybrid))
+    return [row.controller, *scores, tuning, shown(row.hybrid_tolerant), shown(row.hybrid_authors)]

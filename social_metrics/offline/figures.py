@@ -1,0 +1,45 @@
+"""Figures for print: vector files that are the same, byte for byte, each time."""
+
+import math
+from pathlib import Path
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from social_metrics.core.files import atomic_path
+
+# Okabe and Ito's colours, which stay apart for colour-blind readers.
+COLOURS = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#000000")
+_UNDATED = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
+# Fixed ids, and fonts that journals accept.
+_STYLE = {"svg.hashsalt": "social_metrics", "pdf.fonttype": 42}
+
+
+def panels(count: int, columns: int, size: tuple[float, float] = (3.6, 2.8)) -> tuple[Figure, list[Axes]]:
+    """A figure of that many panels, each of `size` inches."""
+    columns = min(columns, count)
+    rows = math.ceil(count / columns)
+    figure = Figure(figsize=(columns * size[0], rows * size[1]), tight_layout=True)
+    axes = [figure.add_subplot(rows, columns, index + 1) for index in range(count)]
+    for panel in axes:
+        panel.spines[["top", "right"]].set_visible(False)
+        panel.tick_params(labelsize="small")
+    return figure, axes
+
+
+def literal(text: str) -> str:
+    """A user's text, which matplotlib must not take for a formula."""
+    return text.replace("$", r"\$")
+
+
+def save_figure(figure: Figure, path: Path) -> None:
+    """Write the figure in the format that the path's extension names."""
+    with matplotlib.rc_context(_STYLE), atomic_path(path) as scratch:  # type: ignore[arg-type]
+        figure.savefig(scratch, metadata=_UNDATED.get(path.suffix))
+
+
+def save_for_print(figure: Figure, folder: Path, name: str) -> None:
+    """Write the figure as SVG, for word processors, and as PDF, for LaTeX."""
+    for extension in _UNDATED:
+        save_figure(figure, folder / f"{name}{extension}")

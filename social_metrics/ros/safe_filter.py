@@ -1,0 +1,50 @@
+"""Corrects the planner's command against everyone who is tracked, ahead of the guard."""
+
+import time
+from collections.abc import Iterable
+
+from social_metrics.core.health import Finding
+from social_metrics.pipeline.safe_filter import SafeFilterStage
+from social_metrics.ros.node import StageNode, best_effort
+from social_metrics.safety.motion import REST, Twist
+from social_metrics.wire.common import Message
+from social_metrics.wire.guard import decode_command, encode_command, twist_type
+from social_metrics.wire.scene import PEDESTRIANS, decode_scene
+
+_PLANNER = "cmd_vel_planner"
+
+
+class SafeFilterNode(StageNode):
+    """One command out for each command in, so that the guard still sees when the planner falls silent."""
+
+    def __init__(self) -> None:
+        super().__init__("safe_filter", ["safe_filter"])
+        self._stage = SafeFilterStage(self.settings)
+        self._is_stamped = self.settings.guard.stamped_input
+        kind = twist_type(self._is_stamped)
+        self._output = self.advertise(kind, "cmd_vel_in")
+        self.listen(PEDESTRIANS, "pedestrians", self._on_people, remedy="start the tracker", qos=best_effort(1))
+        self.listen(kind, _PLANNER, self._on_command, qos=best_effort(1), silent_after=None)
+
+    def findings(self) -> Iterable[Finding]:
+        return self._stage.findings(time.monotonic())
+
+    def on_failure(self, source: str, error: Exception) -> None:
+        if source == _PLANNER:
+            self._send(REST)
+
+    def close(self) -> None:
+        self._send(REST)
+
+    def _on_people(self, message: Message) -> None:
+        scene = decode_scene(message)
+        self._stage.on_scene(scene, time.monotonic(), self.ros_time() - scene.t)
+
+    def _on_command(self, message: Message) -> None:
+        self._send(self._stage.step(decode_command(message), time.monotonic()))
+
+    def _send(self, command: Twist) -> None:
+        self._output.publish(encode_command(command, self._is_stamped, self.ros_time(), self.settings.robot.base_frame))
+
+
+NODE = SafeFilterNode
