@@ -1,0 +1,41 @@
+"""Relate scored trials to the participants' comfort ratings, and refit the comfort predictors.
+
+    social-metrics study results --ratings ratings.csv
+
+The ratings need the columns trial and rating (1 to 5); participant, condition and order are used if present.
+Writes tables, figures and refit.yaml, which --config and the live nodes load.
+"""
+
+import argparse
+from pathlib import Path
+
+from social_metrics.core.settings import Settings
+from social_metrics.offline.study.analysis import REFIT_FILE, study
+from social_metrics.offline.tables import refuse_overwriting
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("results", type=Path, metavar="RESULTS", help="a folder that `score` wrote")
+    parser.add_argument("--ratings", type=Path, required=True, metavar="FILE", help="a CSV file with a row a trial")
+    parser.add_argument("-o", "--output", type=Path, metavar="DIR", help="default: RESULTS/study")
+    add_statistics_options(parser)
+
+
+def add_statistics_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help="of resampling and permutation; default: 0")
+    parser.add_argument("--include-partial", action="store_true", help="also use trials whose recording is damaged")
+
+
+def run(arguments: argparse.Namespace, settings: Settings) -> int:
+    output = arguments.output or arguments.results / "study"
+    refuse_overwriting(output / REFIT_FILE, *arguments.config)
+    found = study(
+        arguments.results,
+        arguments.ratings,
+        output,
+        settings=settings,
+        seed=arguments.seed,
+        include_partial=arguments.include_partial,
+    )
+    print(f"{found.summary}\nTables and figures: {output}")
+    return 0

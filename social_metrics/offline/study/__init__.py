@@ -1,0 +1,1 @@
+"""Statistics on scored trials: comfort ratings against the kinematics, and conditions against each other."""

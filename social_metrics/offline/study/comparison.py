@@ -1,0 +1,173 @@
+"""Conditions or planners side by side."""
+
+import itertools
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from tqdm import tqdm
+
+from social_metrics.core.arrays import Floats, Ints
+from social_metrics.core.errors import SocialMetricsError, suggestion
+from social_metrics.core.files import read_yaml
+from social_metrics.core.settings import flatten
+from social_metrics.offline.study.effects import contrast, describe
+from social_metrics.offline.study.measures import ENCOUNTER_MEASURES, MEASURES, TRIAL_MEASURES
+from social_metrics.offline.study.output import write_output
+from social_metrics.offline.study.plots import condition_plots, effect_plot
+from social_metrics.offline.study.ratings import read_conditions
+from social_metrics.offline.study.resampling import MIN_UNITS, holm, require_seed
+from social_metrics.offline.study.results import LeftOut, join, read_results, with_units
+from social_metrics.offline.study.summaries import comparison_summary
+from social_metrics.offline.tables import read_table
+
+MAX_CONDITIONS = 12
+_EFFECT_COLUMNS = (
+    *("first", "second", "measure", "paired_participants"),
+    *(f"{name}{end}" for name in ("difference", "hedges_g", "cliffs_delta") for end in ("", "_low", "_high")),
+    "p",
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """What `compare` found: each CSV file's table under its name, and the text that the command prints."""
+
+    tables: dict[str, pd.DataFrame]
+    summary: str
+
+
+def compare(
+    results: str | Path | Sequence[str | Path],
+    output: str | Path | None = None,
+    *,
+    conditions: str | Path | None = None,
+    by: str | None = None,
+    baseline: str | None = None,
+    seed: int = 0,
+    include_partial: bool = False,
+) -> Comparison:
+    """Compare results folders, or the conditions within one. With `output`, also write tables and figures there.
+
+    Args:
+        conditions: A table of the trials, with their condition, and perhaps participant and rating.
+        by: Its column that holds the condition. By default `condition` for one folder; several are the conditions.
+        baseline: Set the others against this condition only, instead of each against each.
+    """
+    require_seed(seed)
+    folders = [Path(results)] if isinstance(results, str | Path) else [Path(folder) for folder in results]
+    if conditions is None and (len(folders) < 2 or by):
+        raise SocialMetricsError("give two or more results folders, or name each trial's condition with --conditions")
+    trials, left_out, names = _trials(folders, conditions, by, include_partial)
+    trials, notes = with_units(trials)
+    pairs = _pairs(names, baseline)
+    measures = [name for name in MEASURES if np.isfinite(trials[name]).any()]
+    described = pd.DataFrame(
+        {"measure": measure, "condition": name, **describe(*_finite(trials, measure, [name])[:2], seed)}
+        for measure in measures
+        for name in names
+    )
+    effects = pd.concat(
+        [_effects(trials, pair, measures, seed) for pair in tqdm(pairs, "comparing", leave=False, disable=None)],
+        ignore_index=True,
+    )
+    if trials.groupby("condition")["unit"].nunique().min() < MIN_UNITS:
+        notes.append(f"a condition with fewer than {MIN_UNITS} participants or independent trials has no intervals")
+    tables = {
+        "compared_trials": trials[["trial", "condition", "participant", *measures]],
+        "left_out": pd.DataFrame(left_out, columns=LeftOut._fields, dtype=object),
+        "means": described,
+        "effects": effects,
+    }
+    found = Comparison(tables, comparison_summary(tables, left_out, [*notes, *_differences(folders)], seed))
+    if output is not None:
+        figures = {"means": condition_plots(trials, described), "effects": effect_plot(effects)}
+        write_output(Path(output), tables, figures, found.summary, [Path(conditions)] if conditions else [])
+    return found
+
+
+def _trials(
+    folders: list[Path], conditions: str | Path | None, by: str | None, include_partial: bool
+) -> tuple[pd.DataFrame, list[LeftOut], list[str]]:
+    """The usable trials with their conditions, what was left out, and the conditions in the order to show them."""
+    names = _folder_names(folders)
+    parts = [read_results(folder, [*TRIAL_MEASURES], [*ENCOUNTER_MEASURES], include_partial) for folder in folders]
+    results = pd.concat([part.assign(folder=name) for part, name in zip(parts, names, strict=True)], ignore_index=True)
+    column = by or ("condition" if len(folders) == 1 else None)
+    if conditions is None:
+        bad = results["unusable"] != ""
+        left_out = [LeftOut(f"{row.folder}/{row.trial}", None, row.unusable) for row in results[bad].itertuples()]
+        trials = results[~bad].assign(participant="", rating=np.nan)
+    else:
+        if len(twice := results["trial"][results["trial"].duplicated()]):
+            raise SocialMetricsError(
+                f"{conditions}: cannot tell the folders' trials apart, since two have '{twice.iloc[0]}'; rename them"
+            )
+        rows = read_conditions(conditions, column)
+        problems = ["the condition is empty" if column and not name else "" for name in rows.table["condition"]]
+        trials, left_out = join(results, rows, problems)
+        off_scale = rows.table[rows.table["off_scale"]].itertuples()
+        left_out += [LeftOut(row.trial, row.line, f"{row.problem}; only the rating is left out") for row in off_scale]
+    if column:
+        names = sorted(set(trials["condition"]))
+    else:
+        trials = trials.assign(condition=trials["folder"])
+    present = trials["condition"].nunique()
+    if not 2 <= present == len(names) <= MAX_CONDITIONS:
+        raise SocialMetricsError(
+            f"{conditions or ', '.join(names)}: {present} conditions have a usable trial, but each of 2 to "
+            f"{MAX_CONDITIONS} must; check the conditions" + (f", and {left_out[0]}" if left_out else "")
+        )
+    return trials.reset_index(drop=True), left_out, names
+
+
+def _folder_names(folders: list[Path]) -> list[str]:
+    """The folders' own names or, where two are alike, their paths from where they part."""
+    paths = [folder.resolve() for folder in folders]
+    if len(set(paths)) < len(paths):
+        raise SocialMetricsError(f"{max(paths, key=paths.count)}: is given twice; give each results folder once")
+    if len({path.name for path in paths}) == len(paths):
+        return [path.name for path in paths]
+    return [os.path.relpath(path, os.path.commonpath(paths)) for path in paths]
+
+
+def _pairs(names: list[str], baseline: str | None) -> list[tuple[str, str]]:
+    if baseline is None:
+        return list(itertools.combinations(names, 2))
+    first = max(names, key=lambda name: (name == baseline, name.casefold() == baseline.casefold()))
+    if first.casefold() != baseline.casefold():
+        raise SocialMetricsError(f"the baseline '{baseline}' is no condition; {suggestion(baseline, names)}")
+    return [(first, name) for name in names if name != first]
+
+
+def _finite(trials: pd.DataFrame, measure: str, names: Sequence[str]) -> tuple[Floats, Ints, Ints]:
+    """The values in those conditions, their units, and 1 for each that is in the last."""
+    rows = trials[trials["condition"].isin(names) & np.isfinite(trials[measure])]
+    return rows[measure].to_numpy(float), rows["unit"].to_numpy(), (rows["condition"] == names[-1]).to_numpy(int)
+
+
+def _effects(trials: pd.DataFrame, pair: tuple[str, str], measures: list[str], seed: int) -> pd.DataFrame:
+    rows = []
+    for measure in measures:
+        values, units, side = _finite(trials, measure, pair)
+        effect = contrast(values, units, side, seed) if 0 < side.sum() < len(side) else {}
+        rows.append({"first": pair[0], "second": pair[1], "measure": measure, **effect})
+    table = pd.DataFrame(rows, columns=_EFFECT_COLUMNS)
+    return table.assign(p_holm=holm(table["p"]))
+
+
+def _differences(folders: list[Path]) -> list[str]:
+    """A note if the folders were not scored alike, since the settings would then pass for an effect."""
+    scored = []
+    for folder in folders:
+        path, trials = folder / "settings.yaml", read_table(folder / "trials.csv", ("trial", "status"))
+        modes = {"mode": set(trials.text("mode")) - {""}} if "mode" in trials else {}
+        scored.append({**(flatten(read_yaml(path)) if path.is_file() else {}), **modes})
+    unlike = sorted({name for one in scored for name in one if any(one[name] != other.get(name) for other in scored)})
+    note = (
+        f"the folders were scored differently ({', '.join(unlike)}); score them alike, or this may pass for an effect"
+    )
+    return [note] if unlike else []
