@@ -38,13 +38,10 @@ class FrontierPoint:
 def legibility_frontier(
     world: World, ceilings: Iterable[float] = CEILINGS, settings: Settings | None = None
 ) -> Iterator[FrontierPoint]:
-    """For each ceiling on the cost ratio, rising: a point that respects keep-out zones, if any, and one that need not."""
+    """For each ceiling on the cost ratio, rising: a point outside the keep-out zones, if any, and a free one."""
     rising = sorted(set(ceilings))
     for ceiling in rising:
-        if not 1 <= ceiling <= MAX_CEILING:
-            raise SocialMetricsError(
-                f"the ceiling {ceiling:g} is no cost ratio from 1 to {MAX_CEILING:g}; write 1.25 for 25 % more length"
-            )
+        require_cost_ratio(ceiling, "the ceiling")
     searches = [
         _Search(world, settings or Settings(), respects) for respects in ([True, False] if world.keep_out else [False])
     ]
@@ -54,6 +51,13 @@ def legibility_frontier(
         for search in searches:
             stricter = search.raise_ceiling(ceiling, stricter)
             yield FrontierPoint(ceiling, search.respects_keep_out, stricter)
+
+
+def require_cost_ratio(ratio: float, name: str) -> None:
+    if not 1 <= ratio <= MAX_CEILING:
+        raise SocialMetricsError(
+            f"{name} {ratio:g} is no cost ratio from 1 to {MAX_CEILING:g}; write 1.25 for 25 % more than the shortest"
+        )
 
 
 class _Search:

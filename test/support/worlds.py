@@ -1,5 +1,12 @@
-"""The four worlds whose legibility is published, in a 12 x 10 m room."""
+"""The four worlds whose legibility is published, in a 12 x 10 m room; and paths to rank in any world."""
 
+import itertools
+
+import numpy as np
+
+from social_metrics.core.settings import Settings
+from social_metrics.core.settings.planning import OBSERVERS
+from social_metrics.metrics.legibility.measure import measure_legibility
 from social_metrics.metrics.legibility.world import World
 
 
@@ -32,3 +39,19 @@ PUBLISHED_FRONTIER = {
 
 def reference_world(name):
     return World.of(**REFERENCE[name])
+
+
+def arcs_by_observer(world):
+    """The shortest path and the shortest ones through points beside the direct line, each as both observers rate it."""
+    start, goal = world.start, world.goals[0]
+    left = (goal - start)[::-1] * (-1, 1)
+    paths = {"shortest": world.shortest_path}
+    for along, aside in itertools.product((0.25, 0.5, 0.8), (-0.2, -0.1, 0.1, 0.2)):
+        via = start + along * (goal - start) + aside * left
+        if (there := world.roadmap.route(start, via)) is not None:
+            paths[f"{along} along, {aside} left"] = np.vstack([there, world.roadmap.route(via, goal)])
+    observers = {name: Settings().changed({"legibility.observer": name}) for name in OBSERVERS}
+    return [
+        (label, {name: measure_legibility(world, path, settings).legibility for name, settings in observers.items()})
+        for label, path in paths.items()
+    ]

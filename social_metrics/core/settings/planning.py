@@ -13,7 +13,7 @@ class AdvisorSettings(Section):
     """Path scores, the cost map and the speed limit."""
 
     stale_after: float = setting(0.5, "s", "The age from which people are too old to plan with", low=0.05, high=10)
-    collision_weight: float = setting(10.0, "", "Weight of collision_cost in a path's cost", low=0, high=1000)
+    collision_weight: float = setting(1.0, "", "Weight of collision_cost in a path's cost", low=0, high=1000)
     intensity_weight: float = setting(1.0, "1/s", "Weight of conflict intensity in a path's cost", low=0, high=1000)
     discomfort_weight: float = setting(1.0, "", "Weight of discomfort_cost in a path's cost", low=0, high=1000)
     group_weight: float = setting(2.0, "1/s", "Weight of group_cost in a path's cost", low=0, high=1000)
@@ -27,6 +27,14 @@ class AdvisorSettings(Section):
     speed_horizon: float = setting(1.0, "s", "How far ahead the speed limit keeps PTTC comfortable", low=0, high=5)
     min_speed_limit: float = setting(
         0.1, "m/s", "The lowest speed limit; Nav2 reads 0 as no limit", low=0.01, high=1, source="nav2_msgs"
+    )
+    max_speed_limit: float = setting(
+        1.4,
+        "m/s",
+        "The highest speed limit. Keep it at Nav2's top speed: its controllers speed up to a limit above that",
+        low=0.01,
+        high=10,
+        source="comfort study",
     )
     stale_speed_limit: float = setting(0.5, "m/s", "The speed limit while people are stale", low=0.01, high=10)
 

@@ -86,7 +86,7 @@ def seam_plugs(obstacles: Sequence[Polygon], bounds: Polygon | None) -> list[Pol
     start_on, end_on = (distance_to_segment(tips[:, None], starts, ends) <= tolerance for tips in (starts, ends))
     facing = (ends - starts) @ (ends - starts).T < 0
     plugs = []
-    for one, other in np.argwhere(np.triu(facing & (start_on | start_on.T) & (end_on | end_on.T))):
+    for one, other in np.argwhere(np.triu(facing & (start_on | end_on.T) & (end_on | start_on.T))):
         first = starts[one] if start_on[one, other] else ends[other]
         last = ends[one] if end_on[one, other] else starts[other]
         if (length := lengths(last - first)) > _PLUG_WIDTH * tolerance:

@@ -1,0 +1,135 @@
+"""How each of many paths passes each person: the formulas of `metrics`, rearranged for half a million steps a call.
+
+A path runs straight and steadily between its points and people keep their velocities, so every least value has a closed
+form on each segment. All follow from r.r, r.v and v.v, which matrix products give for all pairs at once.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from social_metrics.core.arrays import Bools, Floats, Ints
+from social_metrics.core.settings import Settings
+from social_metrics.metrics.classic import bis_safety
+from social_metrics.metrics.conflict import STILL
+
+_ELEMENTS_AT_ONCE = 24_000  # so that the arrays of a batch stay in the processor's cache
+_ROUNDING = 1e-14  # share of its squares that is added to v.v, which then stays above 0
+_NOT_CLOSING = 1e-9  # m^2/s of -r.v, below which rounding decides its sign
+_TIE = 1e-10  # m^2 between squared distances that count as equal
+_TINY = 1e-100
+
+
+class Passes(NamedTuple):
+    """Arrays of shape (people, paths)."""
+
+    min_distance: Floats
+    closest_segment: Ints
+    min_pttc: Floats
+    distance_at_min_pttc: Floats  # the least distance, for a pair that never closes
+    intensity: Floats
+    peak_potential: Floats  # up to the closest segment
+    closest_potential: Floats
+    bis_safety: Floats
+
+
+def measure_passes(paths: Floats, t: Floats, position: Floats, velocity: Floats, settings: Settings) -> Passes:
+    """Paths are (paths, points, 2) at the times `t`; people have `position` at time 0. Neither is empty."""
+    # Near the origin, the expanded squares lose no digits.
+    origin, dt = paths[0, 0], np.diff(t)
+    robot = _robot_terms(paths, origin, dt)
+    for_rr, for_closing, for_vv = _person_terms(position - origin, velocity, t)
+    batch = max(1, _ELEMENTS_AT_ONCE // (len(t) * len(position)))
+    parts = []
+    for first in range(0, len(paths), batch):
+        terms = robot[..., first : first + batch]
+        products = for_rr @ terms[:, :5], for_closing[:-1] @ terms[:-1, 1:7], for_vv[:-1] @ terms[:-1, 4:]
+        rr, closing, vv = (product.reshape(len(product), -1) for product in products)
+        parts.append(_measure_pairs(rr, closing, vv, dt, settings))
+    return Passes(*(np.hstack([part.reshape(len(position), -1) for part in each]) for each in zip(*parts, strict=True)))
+
+
+def _robot_terms(paths: Floats, origin: Floats, dt: Floats) -> Floats:
+    """With p the robot's position and u its velocity: p.p, px, py, p.u, 1, ux, uy and u.u, as (time, term, path)."""
+    terms = np.empty((8, len(dt) + 1, len(paths)))
+    pp, x, y, pu, one, ux, uy, uu = terms
+    np.subtract(paths.T, origin[:, None, None], out=terms[1:3])
+    np.divide(np.diff(terms[1:3], axis=1), dt[:, None], out=terms[5:7, :-1])
+    terms[5:7, -1], one[:] = 0, 1
+    pp[:], pu[:], uu[:] = x * x + y * y, x * ux + y * uy, ux * ux + uy * uy
+    return terms.transpose(1, 0, 2)
+
+
+def _person_terms(position: Floats, velocity: Floats, t: Floats) -> list[Floats]:
+    """The factors of the robot's terms in r.r, -r.v and v.v, each as (time, person, term)."""
+    x, y = position.T[:, None] + velocity.T[:, None] * t[:, None]
+    one = np.ones_like(x)
+    vx, vy = velocity.T[:, None] * one
+    factors = (
+        (one, -2 * x, -2 * y, 0 * one, x * x + y * y),
+        (vx, vy, -one, -x * vx - y * vy, x, y),
+        ((vx * vx + vy * vy) * (1 + _ROUNDING) + _ROUNDING, -2 * vx, -2 * vy, one + _ROUNDING),
+    )
+    return [np.stack(each, axis=-1) for each in factors]
+
+
+def _measure_pairs(rr: Floats, closing: Floats, vv: Floats, dt: Floats, settings: Settings) -> Passes:
+    """Time runs down and pairs across; `rr` has a row a point, the others a row a segment. Works in place."""
+    pairs = np.arange(rr.shape[1])
+    closing *= closing > _NOT_CLOSING
+    time_to_closest = closing / vv
+    closing *= time_to_closest
+    miss_squared = np.abs(np.subtract(rr[:-1], closing, out=closing), out=closing)
+    time_short = time_to_closest - dt[:, None]  # from the segment's end to the closest point
+    time_short *= time_short > 0
+    least_squared = np.square(time_short)
+    least_squared *= vv
+    least_squared += miss_squared
+    least = least_squared.min(axis=0)
+    # Of two segments that meet at the closest point, the later counts: the turn there is what avoids the person.
+    closest = _last_row(least_squared <= least + _TIE)
+    min_distance = np.sqrt(least)
+
+    # With s the time left to the closest point, PTTC is s + m / s, which is least at the root of m.
+    m = np.divide(miss_squared, vv, out=least_squared)
+    time_left = np.sqrt(m)
+    np.maximum(np.minimum(time_left, time_to_closest, out=time_left), time_short, out=time_left)
+    time_left += _TINY
+    pttc = np.divide(m, time_left, out=m)
+    pttc += time_left
+    min_pttc = pttc.min(axis=0)
+    urgent = _last_row(pttc == min_pttc) * len(pairs) + pairs
+    is_closing = time_to_closest.take(urgent) > 0
+    distance_then = np.sqrt(miss_squared.take(urgent) + vv.take(urgent) * time_left.take(urgent) ** 2)
+
+    np.copyto(miss_squared, rr[:-1], where=vv < STILL**2)
+    safety = np.zeros(len(pairs))
+    near = np.flatnonzero(min_distance < settings.classic.bis_distance)
+    safety[near] = bis_safety(np.sqrt(np.abs(rr.take(near, axis=1))).T, settings.classic.bis_distance)
+    return Passes(
+        min_distance,
+        closest,
+        np.where(is_closing, min_pttc, np.inf),
+        np.where(is_closing, distance_then, min_distance),
+        *_conflict(miss_squared, closest, dt, settings.conflict.reach),
+        safety,
+    )
+
+
+def _last_row(chosen: Bools) -> Ints:
+    """For each column. Several times faster than argmax down the rows."""
+    rows = np.arange(len(chosen), dtype=np.min_scalar_type(len(chosen)))
+    return (chosen.view(np.uint8) * rows[:, None]).max(axis=0).astype(np.intp)
+
+
+def _conflict(miss_squared: Floats, closest: Ints, dt: Floats, reach: float) -> tuple[Floats, Floats, Floats]:
+    """Intensity, and the peak and the last potential of the approach; worked out only for pairs in conflict."""
+    intensity, peak, last = np.zeros((3, len(closest)))
+    pairs = np.flatnonzero((miss_squared < reach**2).any(axis=0))
+    potential = 1 - np.sqrt(miss_squared.take(pairs, axis=1)) / reach
+    potential *= potential > 0
+    intensity[pairs] = dt @ potential
+    last[pairs] = potential[closest[pairs], np.arange(len(pairs))]
+    potential *= np.arange(len(dt))[:, None] <= closest[pairs]
+    peak[pairs] = potential.max(axis=0)
+    return intensity, peak, last

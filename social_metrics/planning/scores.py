@@ -1,0 +1,213 @@
+"""What each of many timed paths would do to people who keep their velocities."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from social_metrics.core.arrays import Bools, Floats
+from social_metrics.core.errors import SocialMetricsError
+from social_metrics.core.scene import People, Scene
+from social_metrics.core.settings import Settings
+from social_metrics.engagement.spaces import P_SPACE_INTRUSION, Group, intrusion
+from social_metrics.metrics.comfort import contact_distance, predict_comfort
+from social_metrics.metrics.conflict import conflict_potential
+from social_metrics.metrics.geometry import TINY, abreast, angle_between, norm
+from social_metrics.metrics.legibility.observer import Observer, legibility_of
+from social_metrics.metrics.legibility.world import MAX_COORDINATE, MAX_GOALS, World, as_points
+from social_metrics.planning.passes import Passes, measure_passes
+
+MAX_POINTS = 1_000_000  # in all paths of one call
+MAX_TIME = 3600.0  # s; a larger time is a stamp given by mistake
+CONTACT_SOFTNESS = 0.05  # m over which the collision cost grows by a factor of e
+DISTANCE_SOFTNESS = 0.5  # m to either side, over which the edge of comfort by distance is smoothed
+PTTC_SOFTNESS = 0.5  # s, likewise
+_MIN_STEP = 1e-6  # s
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """A planner's question."""
+
+    paths: Floats
+    t: Floats
+    start: float | None = None  # the stamp that t counts from; by default that of the people
+    frame: str = ""
+    goals: Floats | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class PathScores:
+    """Arrays with a value a path; srv/ScorePaths.srv gives their units. What is undefined is NaN."""
+
+    stale: bool
+    people_age: float
+    vetoed: Bools
+    comfortable: Bools
+    comfort_score: Floats
+    intensity: Floats
+    responsibility_robot: Floats
+    min_distance: Floats
+    min_pttc: Floats
+    group_intrusion: Floats
+    bis_safety: Floats
+    legibility: Floats
+    collision_cost: Floats
+    discomfort_cost: Floats
+    group_cost: Floats
+    cost: Floats
+
+
+def score_paths(
+    scene: Scene,
+    paths: ArrayLike,
+    t: ArrayLike,
+    settings: Settings | None = None,
+    *,
+    now: float | None = None,
+    groups: Sequence[Group] = (),
+    goals: ArrayLike | None = None,
+    world: World | None = None,
+) -> PathScores:
+    """Score candidate paths of the robot's centre against the people of a scene.
+
+    Args:
+        paths: Shape (paths, points, 2), in the scene's frame.
+        t: The increasing times of the points, in seconds from `now`.
+        now: On the scene's clock; by default the scene's own time.
+        groups: As they were at the scene's time.
+        goals: For legibility: the goals that an onlooker may expect, the true one first. By default the world's.
+        world: For legibility: the obstacles that the onlooker reckons with.
+    """
+    settings = settings or Settings()
+    points, times = _checked(paths, t)
+    delay = 0.0 if now is None else now - scene.t
+    age = people_age(scene, delay)
+    scores = _against_people(scene, points, times + delay, settings)
+    depth = intrusion(groups, points[:, :-1], times[:-1] + delay, settings.robot.width / 2)
+    scores["group_intrusion"] = (depth >= P_SPACE_INTRUSION) @ np.diff(times)
+    scores["group_cost"] = depth @ np.diff(times)
+    scores["legibility"] = np.full(len(points), np.nan)
+    weights = settings.advisor
+    cost = (
+        weights.collision_weight * scores["collision_cost"]
+        + weights.intensity_weight * scores["intensity"]
+        + weights.discomfort_weight * scores["discomfort_cost"]
+        + weights.group_weight * scores["group_cost"]
+    )
+    if (observer := _observer(goals, world, settings)) and len(points):
+        scores["legibility"] = legibility_of(observer.belief(points)[0], times)
+        cost += weights.legibility_weight * (1 - np.nan_to_num(scores["legibility"]))
+    vetoed = scores["min_distance"] < contact_distance(settings)
+    comfortable = ~vetoed & ~(scores["comfort_score"] < settings.comfort.score_threshold)
+    return PathScores(
+        not age <= weights.stale_after, age, vetoed, comfortable, cost=np.where(vetoed, np.inf, cost), **scores
+    )
+
+
+def people_age(scene: Scene, delay: float) -> float:
+    """How far a moment, `delay` after the scene, is from the last report of any sensor."""
+    sensor_age = float(np.fmin(scene.lidar_age, scene.camera_age))
+    return abs(delay) + (0.0 if math.isnan(sensor_age) else max(sensor_age, 0.0))
+
+
+def _checked(paths: ArrayLike, t: ArrayLike) -> tuple[Floats, Floats]:
+    try:
+        points, times = np.asarray(paths, dtype=float), np.asarray(t, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise SocialMetricsError("paths and t must be arrays of numbers, with as many points in every path") from error
+    if times.ndim != 1 or len(times) < 2 or not np.isfinite(times).all() or np.diff(times).min() < _MIN_STEP:
+        raise SocialMetricsError("t must hold two or more finite times that increase, one for each point of a path")
+    if np.abs(times).max() > MAX_TIME:
+        raise SocialMetricsError(f"t reaches {np.abs(times).max():g} s; count it from now, within {MAX_TIME:g} s")
+    if points.shape[1:] != (len(times), 2):
+        raise SocialMetricsError(f"paths has the shape {points.shape}, but t needs (paths, {len(times)}, 2)")
+    if points.size > 2 * MAX_POINTS:
+        raise SocialMetricsError(f"the paths have {points.size // 2} points; send at most {MAX_POINTS} in one call")
+    if not np.abs(points).max(initial=0) <= MAX_COORDINATE:
+        row = np.flatnonzero(~(np.abs(points) <= MAX_COORDINATE).all(axis=(1, 2)))[0]
+        raise SocialMetricsError(f"path {row} holds NaN, infinity or a value beyond {MAX_COORDINATE:g} m; leave it out")
+    return points, times
+
+
+def _observer(goals: ArrayLike | None, world: World | None, settings: Settings) -> Observer | None:
+    if goals is not None:
+        return Observer.of_goals(as_points(goals, "goals", MAX_GOALS), world, settings.legibility)
+    return Observer.of(world, settings.legibility) if world else None
+
+
+def _against_people(scene: Scene, paths: Floats, t: Floats, settings: Settings) -> dict[str, Floats]:
+    people, comfort = scene.people, settings.comfort
+    if not (len(people) and len(paths)):
+        undefined = ("comfort_score", "responsibility_robot", "min_distance", "min_pttc")
+        nothing = ("intensity", "bis_safety", "collision_cost", "discomfort_cost")
+        return {name: np.full(len(paths), np.nan if name in undefined else 0.0) for name in undefined + nothing}
+    if not (known := np.isfinite(np.hstack([people.position, people.velocity])).all(axis=1)).all():
+        raise SocialMetricsError(
+            f"person '{people.ids[known.argmin()]}' has no position or velocity to predict from; give 0 for standing"
+        )
+    passes = measure_passes(paths, t, people.position, people.velocity, settings)
+    too_near = _smooth_step((comfort.distance_threshold - passes.min_distance) / DISTANCE_SOFTNESS)
+    too_sudden = _smooth_step((comfort.pttc_threshold - passes.min_pttc) / PTTC_SOFTNESS)
+    overlap = (contact_distance(settings) - passes.min_distance) / CONTACT_SOFTNESS
+    return {
+        "comfort_score": _comfort_score(people, paths, t, passes, settings).min(axis=0),
+        "responsibility_robot": _responsibility(scene, passes, settings),
+        "min_distance": passes.min_distance.min(axis=0),
+        "min_pttc": passes.min_pttc.min(axis=0),
+        "intensity": passes.intensity.sum(axis=0),
+        "bis_safety": passes.bis_safety.sum(axis=0),
+        "collision_cost": np.exp(overlap).sum(axis=0),
+        "discomfort_cost": (too_near + too_sudden).sum(axis=0),
+    }
+
+
+def _smooth_step(x: Floats) -> Floats:
+    """From 0 at -1 to 1 at +1, level at both ends."""
+    inside = np.clip(x, -1, 1)
+    return 0.5 + inside * (0.75 - 0.25 * inside**2)
+
+
+def _responsibility(scene: Scene, passes: Passes, settings: Settings) -> Floats:
+    """Predicted people never yield, so all that the potential falls before the closest point is the robot's doing."""
+    peak, people = passes.peak_potential, scene.people
+    if robot := scene.robot:
+        r, v = people.position - robot.position, people.velocity - robot.velocity
+        peak = np.fmax(peak, conflict_potential(r, v, settings.conflict.reach)[:, None])
+    counts = peak >= settings.conflict.min_potential
+    total = (peak * counts).sum(axis=0)
+    return ((peak - passes.closest_potential) * counts).sum(axis=0) / np.where(total > 0, total, np.nan)
+
+
+def _comfort_score(people: People, paths: Floats, t: Floats, passes: Passes, settings: Settings) -> Floats:
+    """For each person and path. Speed and lateral distance are those of the segment on which the two are closest."""
+    dt, standing = np.diff(t), settings.encounters.standing_speed
+    steps = np.diff(paths, axis=1)
+    step_lengths = norm(steps)
+    moving = step_lengths >= standing * dt
+    turns = np.abs(angle_between(steps[:, :-1], steps[:, 1:])) * (moving[:, :-1] & moving[:, 1:])
+    curvature = 2 * turns / (step_lengths[:, :-1] + step_lengths[:, 1:] + TINY)
+
+    def by_component(vectors: Floats) -> Floats:
+        return np.moveaxis(vectors, 0, -1)
+
+    segment, components = passes.closest_segment, np.ascontiguousarray(paths.reshape(-1, 2).T)
+    first = segment + np.arange(len(paths)) * len(t)
+    start, person_velocity = components.take(first, axis=1), people.velocity.T[..., None]
+    velocity = (components.take(first + 1, axis=1) - start) / dt.take(segment)
+    r = people.position.T[..., None] + person_velocity * t.take(segment) - start
+    lateral, _ = abreast(by_component(r), by_component(person_velocity - velocity), by_component(velocity))
+    speed = norm(by_component(velocity))
+    # Those who are not passed have no moment abreast, and their least distance stands in.
+    is_passed = (speed >= standing) & np.isfinite(lateral + passes.min_pttc)
+    variables = {
+        "robot_speed": speed,
+        "min_distance": passes.min_distance,
+        "lateral_distance": np.where(is_passed, lateral, passes.min_distance),
+        "max_curvature": curvature.max(axis=1, initial=0.0),
+        "min_pttc": passes.min_pttc,
+        "distance_at_min_pttc": passes.distance_at_min_pttc,
+    }
+    return predict_comfort(variables, settings.comfort).comfort_score

@@ -1,0 +1,88 @@
+"""Path scores, a cost map and a speed limit for a planner, and the legibility of the drive."""
+
+import math
+import time
+from collections.abc import Iterable
+
+from social_metrics.core.health import Finding, Level
+from social_metrics.pipeline.advisor import AdvisorStage
+from social_metrics.ros.messages import build, is_installed, message_class
+from social_metrics.ros.node import LATCHED, RELIABLE, StageNode, best_effort
+from social_metrics.wire import advice
+from social_metrics.wire.common import Message
+from social_metrics.wire.engagement import ENGAGEMENT, decode_groups
+from social_metrics.wire.people import PEOPLE, encode_people
+from social_metrics.wire.scene import PEDESTRIANS, decode_scene
+
+_SPEED_LIMIT_PERIOD = 0.05  # s: every control cycle, since Nav2's MPPI forgets the limit when it resets
+_COSTMAP_PERIOD = 0.2  # s: Nav2 logs a warning for every grid
+
+
+class AdvisorNode(StageNode):
+    def __init__(self) -> None:
+        super().__init__("advisor", ("advisor", "legibility", "conflict", "comfort", "robot"))
+        self._stage = AdvisorStage(self.settings)
+        self._costmap = self.advertise(advice.OCCUPANCY_GRID, "costmap", LATCHED)
+        self._costmap_is_clear = False
+        self._legibility = self.advertise(advice.LEGIBILITY, "legibility")
+        self._people = self.advertise(PEOPLE, "people") if is_installed(PEOPLE) else None
+        self._speed_limit = None
+        if is_installed(advice.SPEED_LIMIT):
+            self._speed_limit = self.advertise(advice.SPEED_LIMIT, "speed_limit", RELIABLE)
+            self._filter_info = self.advertise(advice.FILTER_INFO, "costmap_filter_info", LATCHED)
+            self._filter_info.publish(advice.encode_filter_info(self.ros_time(), self._costmap.publisher.topic_name))
+        self.listen(PEDESTRIANS, "pedestrians", self._on_people, remedy="start the tracker", qos=best_effort(1))
+        self.listen(
+            ENGAGEMENT,
+            "engagement",
+            lambda message: self._stage.on_groups(decode_groups(message), time.monotonic()),
+            remedy="groups have no cost until the engagement node runs",
+            qos=best_effort(1),
+            required=False,
+        )
+        self.create_service(message_class(advice.SCORE_PATHS), "score_paths", self._answer)
+        self.every(_SPEED_LIMIT_PERIOD, lambda: self._publish_speed_limit(time.monotonic()))
+        self.every(_COSTMAP_PERIOD, lambda: self._publish_costmap(time.monotonic()))
+
+    def findings(self) -> Iterable[Finding]:
+        yield from self._stage.findings(time.monotonic())
+        if self._speed_limit is None:
+            yield Finding("Nav2", Level.OK, "no speed_limit is sent; install ros-humble-nav2-msgs to advise Nav2")
+
+    def close(self) -> None:
+        # Nav2 keeps the last of each, so leave it what holds when nothing is known.
+        self._publish_costmap(math.inf)
+        self._publish_speed_limit(math.inf)
+
+    def _on_people(self, message: Message) -> None:
+        scene = decode_scene(message)
+        if progress := self._stage.on_scene(scene, time.monotonic()):
+            self._legibility.publish(advice.encode_legibility(progress, scene, self.settings.legibility.observer))
+        if self._people and self._people.is_heard:
+            self._people.publish(encode_people(scene))
+
+    def _answer(self, request: Message, response: Message) -> Message:
+        now = time.monotonic()
+        try:
+            scores = self._stage.score(advice.decode_candidates(request), now)
+            assert self._stage.scene
+            fields = advice.encode_scores(scores, self._stage.scene)
+        except Exception as error:
+            # A caller waits for its answer whatever went wrong.
+            cause = self._handle_failure("score_paths", error)
+            fields = {"message": cause, "stale": self._stage.is_stale(now), "people_age": self._stage.people_age(now)}
+        return build(type(response), fields)
+
+    def _publish_speed_limit(self, now: float) -> None:
+        if self._speed_limit:
+            limit = self._stage.speed_limit(now)
+            self._speed_limit.publish(advice.encode_speed_limit(self.ros_time(), self.settings.robot.base_frame, limit))
+
+    def _publish_costmap(self, now: float) -> None:
+        costmap = self._stage.costmap(now)
+        if costmap and self._stage.scene and (costmap.cells.any() or not self._costmap_is_clear):
+            self._costmap.publish(advice.encode_costmap(costmap, self._stage.scene))
+            self._costmap_is_clear = not costmap.cells.any()
+
+
+NODE = AdvisorNode

@@ -1,0 +1,112 @@
+"""Drives to a goal with the example planner. Its command goes to the guard, never to a base."""
+
+import math
+import time
+from collections.abc import Iterable
+
+import numpy as np
+
+from social_metrics.core.arrays import Floats
+from social_metrics.core.errors import SocialMetricsError
+from social_metrics.core.frames import Mountings, rotation_2d
+from social_metrics.core.health import Finding, Level
+from social_metrics.core.scene import Scene
+from social_metrics.engagement.spaces import Group
+from social_metrics.metrics.legibility.world import as_points
+from social_metrics.planning.example_planner import ExamplePlanner
+from social_metrics.ros.node import LATCHED, RELIABLE, StageNode, best_effort
+from social_metrics.wire.common import Message, require_finite
+from social_metrics.wire.engagement import ENGAGEMENT, decode_groups
+from social_metrics.wire.guard import TWIST
+from social_metrics.wire.motion import twist_fields
+from social_metrics.wire.scan import SCAN, decode_scan
+from social_metrics.wire.scene import PEDESTRIANS, decode_scene
+
+_PERIOD = 0.05  # s
+_STOP = (0.0, 0.0, 0.0)
+_WALL_CELL = 0.1  # m; one scan point is kept in each
+
+
+class ExamplePlannerNode(StageNode):
+    """Options: `goal`, as [x, y] in the frame of `pedestrians`, until one comes on `goal_pose`; `speed` in m/s."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "example_planner", ("advisor", "conflict", "comfort", "robot", "mountings"), goal=None, speed=1.4
+        )
+        speed, goal = self.option("speed"), self.option("goal")
+        if not isinstance(speed, int | float) or not speed > 0:
+            raise SocialMetricsError(f"speed is {speed!r}, but must be a number of m/s above 0")
+        self._planner, self._mountings = ExamplePlanner(self.settings, speed), Mountings(self.settings)
+        self._goal: Floats | None = None if goal is None else as_points([np.asarray(goal)], "goal")[0]
+        self._goal_frame = ""
+        self._scene: Scene | None = None
+        self._planned_for: Scene | None = None
+        self._scene_arrival = -math.inf
+        self._groups: tuple[Group, ...] = ()
+        self._obstacles: Floats = np.empty((0, 2))
+        self._command = _STOP
+        self._output = self.advertise(TWIST, "cmd_vel_in")
+        self.listen(PEDESTRIANS, "pedestrians", self._on_people, remedy="start the tracker", qos=best_effort(1))
+        self.listen(
+            SCAN, "scan", self._on_scan, remedy="walls are unknown without it", qos=best_effort(1), required=False
+        )
+        self.listen(ENGAGEMENT, "engagement", self._on_engagement, qos=best_effort(1), silent_after=None)
+        self.listen_to_links(self._mountings.add)
+        # A latched subscription misses RViz's goals, and a plain one misses a goal sent before it existed.
+        for qos in (LATCHED, RELIABLE):
+            self.listen("geometry_msgs/msg/PoseStamped", "goal_pose", self._on_goal, qos=qos, silent_after=None)
+        self.every(_PERIOD, self._drive)
+
+    def findings(self) -> Iterable[Finding]:
+        yield Finding("goal", Level.OK, "waiting for one on goal_pose" if self._goal is None else "ok")
+
+    def on_failure(self, source: str, error: Exception) -> None:
+        if source == "timer":
+            self._command = _STOP
+            self.close()
+
+    def close(self) -> None:
+        self._output.publish(twist_fields(*_STOP))
+
+    def _on_people(self, message: Message) -> None:
+        scene = decode_scene(message)
+        if self._scene is None or scene.t != self._scene.t:
+            self._scene, self._scene_arrival = scene, time.monotonic()
+
+    def _on_engagement(self, message: Message) -> None:
+        self._groups = decode_groups(message)
+
+    def _on_goal(self, message: Message) -> None:
+        point = message.pose.position
+        require_finite("the goal", point.x, point.y)
+        self._goal, self._goal_frame = np.array([point.x, point.y]), message.header.frame_id.lstrip("/")
+
+    def _on_scan(self, message: Message) -> None:
+        scan, scene = decode_scan(message), self._scene
+        if not (scene and scene.robot) or abs(lead := scan.t - scene.t) > self.settings.advisor.stale_after:
+            return
+        mounting, robot, hit = self._mountings.of("scanner", scan.frame), scene.robot, scan.has_return()
+        ends = scan.directions(mounting)[hit] * scan.ranges[hit] + complex(*mounting.translation[:2])
+        ends = ends[
+            (np.abs(ends.real) > self.settings.robot.length / 2) | (np.abs(ends.imag) > self.settings.robot.width / 2)
+        ]
+        ends = ends[np.unique(np.round(ends / _WALL_CELL), return_index=True)[1]]
+        turn = rotation_2d(robot.yaw + robot.yaw_rate * lead)
+        self._obstacles = np.column_stack([ends.real, ends.imag]) @ turn.T + robot.position + robot.velocity * lead
+
+    def _drive(self) -> None:
+        scene = self._scene
+        if scene is None or self._goal is None:
+            return
+        if self._goal_frame not in ("", scene.frame):
+            raise SocialMetricsError(f"the goal is in '{self._goal_frame}'; send it in '{scene.frame}'")
+        if time.monotonic() - self._scene_arrival > self.settings.advisor.stale_after:
+            self._command = _STOP
+        elif scene is not self._planned_for:
+            self._planned_for = scene
+            self._command = self._planner.command(scene, self._goal, self._obstacles, self._groups)
+        self._output.publish(twist_fields(*self._command))
+
+
+NODE = ExamplePlannerNode
