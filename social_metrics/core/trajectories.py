@@ -19,6 +19,17 @@ class Track:
     yaw: Floats | None = None  # NaN where unknown
     covariance: Floats | None = None  # (n, 4, 4), only for a tracker's estimates
 
+    @staticmethod
+    def of(t: Floats, position: Floats, *optional: Floats | None) -> "Track":
+        """A track without those of the optional columns that hold only NaN."""
+        return Track(
+            t, position, *(None if column is None or np.isnan(column).all() else column for column in optional)
+        )
+
+    def located(self) -> "Track":
+        """The samples whose position is known."""
+        return self.select(np.isfinite(self.position).all(axis=1))
+
     def select(self, samples: slice | Bools) -> "Track":
         """Some of the samples, by range or by mask."""
         optional = (
@@ -52,5 +63,4 @@ class Trajectories:
 
 
 def _track(rows: Iterable[tuple[object, ...]]) -> Track:
-    t, position, *optional = (np.array(column, dtype=float) for column in zip(*rows, strict=True))
-    return Track(t, position, *(None if np.isnan(column).all() else column for column in optional))
+    return Track.of(*(np.array(column, dtype=float) for column in zip(*rows, strict=True)))

@@ -27,6 +27,11 @@ def noise_floor(velocity_std: Floats) -> Floats:
     return np.maximum(SIGNIFICANT * velocity_std, STILL)
 
 
+def comfort_floor(velocity_std: Floats) -> Floats:
+    """The same for comfort: half as strict, since an approach that is missed would read as comfortable."""
+    return noise_floor(velocity_std / 2)
+
+
 def believed(v: Floats, min_speed: Floats | float) -> Floats:
     """The relative velocity, or zero where it is too slow to tell from noise."""
     return v * (dot(v, v) >= np.square(min_speed))[..., None]

@@ -39,3 +39,9 @@ def kinds(robot_velocity: Floats, person_velocity: Floats, standing_speed: float
         np.full(np.shape(along), True),
     ]
     return np.argmax(conditions, axis=0)
+
+
+def passing_axis(robot_velocity: Floats, person_velocity: Floats, standing_speed: float) -> Floats:
+    """The direction along which the two can be abreast: the robot's way, else the person's; zero if both stand."""
+    person_way = person_velocity * (norm(person_velocity) >= standing_speed)[..., None]
+    return np.where(norm(robot_velocity)[..., None] >= standing_speed, robot_velocity, person_way)

@@ -12,7 +12,7 @@ from social_metrics.metrics.comfort import Flag, comfort_flags, predict_comfort
 from social_metrics.metrics.curvature import curvature
 from social_metrics.metrics.encounter import VERDICTS, Encounter, as_verdict
 from social_metrics.metrics.geometry import TINY, dot, least_pttc, norm, pttc
-from social_metrics.metrics.kinds import Kind, kinds
+from social_metrics.metrics.kinds import Kind, kinds, passing_axis
 from social_metrics.metrics.pair import Pair
 from social_metrics.metrics.resolution import conflict_values
 from social_metrics.metrics.segmentation import Span
@@ -90,11 +90,10 @@ def _comfort_variables(pair: Pair) -> dict[str, float]:
 
 
 def _lateral_distance(pair: Pair) -> float:
-    """The distance when the person is level with the robot, along the robot's way at the pass or else the person's."""
+    """The distance when the person is level with the robot, at the crossing that is nearest the closest step."""
     closest = pair.distance.argmin()
-    directions = [agent.sharp.velocity[closest] for agent in (pair.robot, pair.person)]
-    axis = next((each for each in directions if norm(each) >= pair.settings.encounters.standing_speed), np.zeros(2))
-    ahead = dot(pair.r, axis)
+    robot, person = pair.robot.sharp.velocity[closest], pair.person.sharp.velocity[closest]
+    ahead = dot(pair.r, passing_axis(robot, person, pair.settings.encounters.standing_speed))
     crossings = np.flatnonzero(np.sign(ahead[:-1]) != np.sign(ahead[1:]))
     if not len(crossings):
         return math.nan

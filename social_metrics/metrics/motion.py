@@ -76,7 +76,7 @@ def gaps(t: Floats, longer_than: float) -> Bools:
 
 def unbroken_estimates(track: Track, max_gap: float) -> list[Estimate]:
     """An estimate for each stretch of the track between gaps longer than `max_gap`."""
-    track = track.select(np.isfinite(track.position).all(axis=1))
+    track = track.located()
     if not len(track.t):
         return []
     bounds = [0, *(np.flatnonzero(gaps(track.t, max_gap)) + 1), len(track.t)]

@@ -46,9 +46,8 @@ class Pair:
     @cached_property
     def v(self) -> Floats:
         robot, person = self.robot.sharp, self.person.sharp
-        floor = conflict.noise_floor(np.hypot(robot.velocity_std, person.velocity_std))
-        # Half the usual margin, since a minimum of comfort that is missed would read as safe.
-        return conflict.believed(person.velocity - robot.velocity, np.maximum(floor / 2, conflict.STILL))
+        floor = conflict.comfort_floor(np.hypot(robot.velocity_std, person.velocity_std))
+        return conflict.believed(person.velocity - robot.velocity, floor)
 
     @cached_property
     def distance(self) -> Floats:

@@ -36,9 +36,10 @@ class Trial:
     def __init__(self, trajectories: Trajectories, settings: Settings) -> None:
         max_gap = settings.encounters.max_gap
         self.settings = settings
-        self.robot = unbroken_estimates(trajectories.robot, max_gap) if trajectories.robot else []
-        if not self.robot:
+        if trajectories.robot is None or not len(trajectories.robot.located().t):
             raise SocialMetricsError("there is no track of the robot; give it the id 'robot', or name it with --robot")
+        self.robot_track = trajectories.robot.located()
+        self.robot = unbroken_estimates(self.robot_track, max_gap)
         ends = [stretch.sharp.t[-1] for stretch in self.robot]
         self.pairs: list[tuple[str, Pair, Floats]] = []
         for name, track in trajectories.people.items():

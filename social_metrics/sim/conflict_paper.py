@@ -44,6 +44,23 @@ PAPER_SCENARIOS = {
     "conflict_crossing": PaperScenario("Crossing at 90 degrees", True, True, 1j),
 }
 
+# As published, for S1 to S4, under the names of a trial's summary. The intensities are those of the paper's text.
+TABLE_I = {
+    "mean_speed": (1.0, 1.0, 0.98, 0.99),
+    "mean_acceleration": (0.0, 0.0, 0.0, 0.0),
+    "max_acceleration": (0.0, 0.0, 0.14, 0.05),
+    "mean_jerk": (0.0, 0.0, 0.0, 0.0),
+    "max_jerk": (0.0, 0.0, 0.88, 0.89),
+    "clearing_distance": (0.0, 1.18, 1.18, 1.54),
+    "space_violation_rate": (0.12, 0.11, 0.11, 0.10),
+    "collision_index": (1.0, 0.03, 0.03, 0.0),
+    "min_ttc": (0.0, 3.63, 3.63, 4.79),
+    "projected_path_duration": (3.0, 3.0, 3.0, 0.0),
+    "mean_intensity": (10.255, 4.910, 4.910, 3.889),
+    "mean_responsibility_robot": (0.0, 0.0, 1.0, 0.5),
+    "mean_responsibility_human": (0.0, 1.0, 0.0, 0.5),
+}
+
 
 def paper_run(name: str, dt: float = STEP) -> Trajectories:
     """Both walkers with their velocities, from time 0 until the first arrives, sampled at a multiple of 0.01 s."""

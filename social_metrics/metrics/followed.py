@@ -1,0 +1,83 @@
+"""What the live stage remembers of one person. Its size is bounded by the longest encounter."""
+
+import numpy as np
+
+from social_metrics.core.arrays import Floats
+from social_metrics.core.settings import Settings
+from social_metrics.core.trajectories import Track
+from social_metrics.metrics import recent
+from social_metrics.metrics.encounter import Encounter
+from social_metrics.metrics.measuring import measure
+from social_metrics.metrics.motion import estimate
+from social_metrics.metrics.pair import Pair
+from social_metrics.metrics.running import NEW_TALLY
+from social_metrics.metrics.scoring import gap_middles
+from social_metrics.metrics.segmentation import Segmenter, Span
+
+NO_SAMPLES = np.full((recent.LENGTH, recent.WIDTH), np.nan)
+_SAMPLE_BYTES = NO_SAMPLES[0].nbytes
+
+
+class Followed:
+    """A person's latest samples and tallies, and every sample of their open encounter."""
+
+    def __init__(self, name: str, settings: Settings) -> None:
+        self.name = name
+        self.recent = NO_SAMPLES
+        self.tally = NEW_TALLY.tobytes()
+        self.last_seen = self.start = -np.inf
+        self.approached = self.is_open = False
+        self._settings = settings
+        self._segmenter: Segmenter | None = None
+        self._samples = bytearray()
+        self._others_near = -np.inf  # when someone else was last near
+
+    def note(self, t: float, sample: bytes, distance: float, others_near: bool) -> Encounter | None:
+        """Take a sample, and return the encounter that it ends, if any."""
+        self.last_seen = t
+        self._samples += sample
+        self._others_near = t if others_near else self._others_near
+        span = None
+        if self._segmenter is None:
+            self._segmenter = Segmenter(t, distance, self._settings)
+        else:
+            span = self._segmenter.step(t, distance)
+        encounter = self._measure(span)
+        self.start, self.is_open = self._segmenter.start, self._segmenter.is_open
+        self.approached = self._segmenter.approached
+        if self.start == t:
+            del self._samples[:-_SAMPLE_BYTES]
+        elif span:
+            self._samples = bytearray(self._between(self.start, t).tobytes())
+        return encounter
+
+    def finish(self) -> Encounter | None:
+        """The open encounter of a person who is gone."""
+        return self._measure(self._segmenter.finish() if self._segmenter else None)
+
+    def _between(self, start: float, end: float) -> Floats:
+        samples = np.frombuffer(self._samples).reshape(-1, recent.WIDTH)
+        return samples[(samples[:, recent.T] >= start) & (samples[:, recent.T] <= end)]
+
+    def _measure(self, span: Span | None) -> Encounter | None:
+        """Once an encounter is over, all of its samples are the past, so it is measured as a recording would be."""
+        if span is None:
+            return None
+        samples = self._between(span.start, span.end)
+        t = samples[:, recent.T]
+        variances = samples[:, [recent.POSITION_VARIANCE] * 2 + [recent.VELOCITY_VARIANCE] * 2]
+        robot = estimate(Track.of(t, samples[:, recent.ROBOT_POSITION], samples[:, recent.ROBOT_VELOCITY]))
+        person = estimate(
+            Track.of(
+                t, samples[:, recent.POSITION], samples[:, recent.VELOCITY], None, variances[..., None] * np.eye(4)
+            )
+        )
+        pair = Pair(robot, person, self._settings)
+        return measure(
+            self.name,
+            span,
+            pair,
+            pair.steps(np.full(len(pair.t), span.approached)),
+            has_gap=bool(len(gap_middles(person))),
+            others_near=self._others_near >= span.start,
+        )

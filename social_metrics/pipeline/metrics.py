@@ -1,0 +1,212 @@
+"""Conflict and comfort from the tracker's updates, using the past alone."""
+
+import collections
+import itertools
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from social_metrics.core.arrays import Bools, Floats
+from social_metrics.core.errors import MalformedMessage
+from social_metrics.core.scene import People, RobotState, Scene
+from social_metrics.core.settings import Settings
+from social_metrics.core.trajectories import Track, Trajectories
+from social_metrics.metrics import recent, running
+from social_metrics.metrics.curvature import curvature
+from social_metrics.metrics.encounter import Encounter
+from social_metrics.metrics.followed import NO_SAMPLES, Followed
+from social_metrics.metrics.geometry import norm
+from social_metrics.metrics.motion import interpolate
+from social_metrics.metrics.noise import axis_variances
+from social_metrics.metrics.scoring import Scored, Trial
+
+ROBOT_MEMORY = 400  # updates over which the robot's curvature can be measured
+AVERAGED = ("intensity", "responsibility_robot", "responsibility_human")
+
+
+class Finished(NamedTuple):
+    """An encounter, with the run of the tracker that it belongs to."""
+
+    run_id: str
+    frame: str
+    encounter: Encounter
+
+
+@dataclass(frozen=True, eq=False)
+class MetricsUpdate:
+    """What one update of the tracker gives. The columns are those of the messages, in the order of the scene's ids."""
+
+    scene: Scene
+    conflicts: running.Columns
+    comfort: running.Columns
+    finished: list[Finished]
+    velocity: Floats  # of each person, as given or else as estimated
+
+
+class MetricsStage:
+    """Follows everyone's encounters. A new `run_id` or frame, or time that runs backward, ends all that are open."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._people: dict[str, Followed] = {}
+        self._begin_run("", "")
+
+    def step(self, scene: Scene) -> MetricsUpdate:
+        if scene.robot is None:
+            raise MalformedMessage("the metrics need the robot's state")
+        finished = []
+        if (scene.run_id, scene.frame) != self._run or scene.t < self._t:
+            finished = self.finish()
+            self._begin_run(scene.run_id, scene.frame)
+        elif scene.t == self._t:
+            raise MalformedMessage(f"the stamp {scene.t:.3f} came twice; run only one tracker in this namespace")
+        self._t = scene.t
+        gone_before = scene.t - self._settings.encounters.max_gap
+        finished += self._forget([name for name, person in self._people.items() if person.last_seen < gone_before])
+        for name in set(scene.people.ids) - self._people.keys():
+            self._people[name] = Followed(name, self._settings)
+        people = [self._people[name] for name in scene.people.ids]
+
+        samples = _samples(scene, scene.robot)
+        estimates, robot_curvature = self._estimate(people, samples)
+        distance = norm(estimates.sharp.r)
+        is_near = distance <= self._settings.encounters.near
+        others_near = is_near.sum() > is_near
+        starts_before = np.array([person.start for person in people])
+        notes = zip(people, samples[1:], distance.tolist(), others_near.tolist(), strict=True)
+        finished += self._count([person.note(scene.t, row.tobytes(), *rest) for person, row, *rest in notes])
+
+        starts = np.array([person.start for person in people])
+        approached = np.array([person.approached for person in people], dtype=bool)
+        step = running.Step(scene.t, estimates, approached, others_near, robot_curvature)
+        conflicts, comfort = self._advance(people, starts != starts_before, step)
+        is_open = np.array([person.is_open for person in people], dtype=bool)
+        conflicts |= {"t_start": np.where(is_open, starts, np.nan), **self._averages()}
+        return MetricsUpdate(scene, conflicts, comfort, finished, estimates.sharp.velocity)
+
+    def finish(self) -> list[Finished]:
+        """End every open encounter, as when the tracker falls silent or the node stops."""
+        return self._forget(list(self._people))
+
+    def _begin_run(self, run_id: str, frame: str) -> None:
+        self._run, self._t = (run_id, frame), -math.inf
+        self._robot_samples = NO_SAMPLES
+        self._robot_motion = np.empty((0, 4))
+        self._finished = 0
+        self._defined: dict[str, tuple[float, int]] = dict.fromkeys(AVERAGED, (0.0, 0))
+
+    def _estimate(self, people: list[Followed], samples: Floats) -> tuple[recent.Estimates, float]:
+        """Everyone's motion relative to the robot, and the curvature of the robot's path."""
+        before = np.array([self._robot_samples, *(person.recent for person in people)])
+        latest = np.concatenate([before[:, 1:], samples[:, None]], axis=1)
+        self._robot_samples = latest[0]
+        for person, own in zip(people, latest[1:], strict=True):
+            person.recent = own
+        sharp, steady, lagging_r = recent.estimate_present(latest)
+        now = np.nan_to_num([[self._t, *sharp.velocity[0], sharp.velocity_std[0]]])
+        self._robot_motion = motion = np.concatenate([self._robot_motion[-ROBOT_MEMORY:], now])
+        bends = curvature(motion[:, 0], motion[:, 1:3], motion[:, 3], self._settings.encounters.standing_speed)
+        sharp, steady = (recent.Present(*(column[1:] for column in each)) for each in (sharp, steady))
+        return recent.Estimates(sharp, steady, lagging_r[1:]), float(bends[-1])
+
+    def _advance(
+        self, people: list[Followed], is_new: Bools, step: running.Step
+    ) -> tuple[running.Columns, running.Columns]:
+        tallies = np.frombuffer(bytearray().join(person.tally for person in people), running.TALLY)
+        if is_new.any():
+            running.restart(tallies, is_new)
+        columns = running.advance(tallies, step, self._settings)
+        packed, size = tallies.tobytes(), running.TALLY.itemsize
+        for row, person in enumerate(people):
+            person.tally = packed[row * size : (row + 1) * size]
+        return columns
+
+    def _forget(self, names: list[str]) -> list[Finished]:
+        return self._count([self._people.pop(name).finish() for name in sorted(names)])
+
+    def _count(self, ended: list[Encounter | None]) -> list[Finished]:
+        encounters = [each for each in ended if each]
+        self._finished += len(encounters)
+        for encounter, name in itertools.product(encounters, AVERAGED):
+            if name not in encounter.reasons:
+                total, count = self._defined[name]
+                self._defined[name] = total + getattr(encounter, name), count + 1
+        return [Finished(*self._run, encounter) for encounter in encounters]
+
+    def _averages(self) -> dict[str, float]:
+        means = {f"mean_{name}": total / (count or math.nan) for name, (total, count) in self._defined.items()}
+        return {"finished_encounters": self._finished, **means}
+
+
+def _samples(scene: Scene, robot: RobotState) -> Floats:
+    """A row for the robot, and one for each person."""
+    people = scene.people
+    samples = np.full((1 + len(people), recent.WIDTH), np.nan)
+    samples[:, recent.T] = scene.t
+    samples[0, recent.POSITION] = samples[:, recent.ROBOT_POSITION] = robot.position
+    samples[0, recent.VELOCITY] = samples[:, recent.ROBOT_VELOCITY] = robot.velocity
+    samples[1:, recent.POSITION], samples[1:, recent.VELOCITY] = people.position, people.velocity
+    samples[1:, recent.POSITION_VARIANCE], samples[1:, recent.VELOCITY_VARIANCE] = axis_variances(people.covariance)
+    return samples
+
+
+def score_causal(trajectories: Trajectories, settings: Settings) -> Scored:
+    """The encounters and per-step values that the live node would have published.
+
+    The summary's motion of the robot and times near people have no live form, and are those of hindsight.
+    """
+    trial = Trial(trajectories, settings)
+    stage = MetricsStage(settings)
+    encounters = []
+    rows = collections.defaultdict(list)
+    from_conflicts = (
+        "distance",
+        "pdce",
+        "ttce",
+        "potential",
+        "potential_std",
+        "contribution_robot",
+        "contribution_human",
+    )
+    for scene in _scenes(trajectories, trial):
+        update = stage.step(scene)
+        encounters += update.finished
+        columns = [update.conflicts[name] for name in from_conflicts]
+        times = np.full(len(scene.people), scene.t)
+        table = np.column_stack([times, scene.people.position, update.velocity, *columns, update.comfort["pttc"]])
+        for name, row in zip(scene.people.ids, table, strict=True):
+            rows[name].append(row)
+    names = ("t", "x", "y", "vx", "vy", *from_conflicts, "pttc")
+    steps = {person: dict(zip(names, np.transpose(table), strict=True)) for person, table in rows.items()}
+    return trial.scored((each.encounter for each in encounters + stage.finish()), steps)
+
+
+def _scenes(trajectories: Trajectories, trial: Trial) -> Iterator[Scene]:
+    """A scene for each time at which someone was sampled while the robot was known. The robot is interpolated."""
+    robot = trial.robot_track
+    samples = collections.defaultdict(list)
+    for name, track in trajectories.people.items():
+        track = track.located()
+        for row in zip(track.t.tolist(), track.position, *_optional_columns(track), strict=True):
+            samples[row[0]].append((name, *row[1:]))
+    t = np.array(sorted(samples))
+    known = np.zeros(len(t), dtype=bool)
+    for stretch in trial.robot:
+        known |= (t >= stretch.sharp.t[0]) & (t <= stretch.sharp.t[-1])
+    t = t[known]
+    positions, velocities = (interpolate(t, robot.t, each) for each in (robot.position, _optional_columns(robot)[0]))
+    for now, position, velocity in zip(t.tolist(), positions, velocities, strict=True):
+        ids, where, how_fast, covariance = zip(*samples[now], strict=True)
+        people = People.of(ids, where, how_fast, covariance=covariance)
+        yield Scene(now, RobotState(position, math.nan, velocity, math.nan), people)
+
+
+def _optional_columns(track: Track) -> tuple[Floats, Floats]:
+    count = len(track.t)
+    return (
+        np.full((count, 2), np.nan) if track.velocity is None else track.velocity,
+        np.broadcast_to(np.nan, (count, 4, 4)) if track.covariance is None else track.covariance,
+    )
