@@ -10,6 +10,7 @@ from social_metrics.metrics.noise import SIGNIFICANT
 
 STILL = 0.05  # m/s; a slower relative motion has no direction worth extrapolating
 ESTABLISHED = 0.9  # share of the peak potential from which a conflict counts as established
+DISTRUST = 2.0  # a potential is discounted by about this many of its standard uncertainties
 
 
 class Reason(enum.IntEnum):
@@ -70,21 +71,26 @@ def contributions(
     return (whole + lead) / 2, (whole - lead) / 2
 
 
-def resolving_steps(potential: Floats, distance: Floats) -> tuple[Ints, Ints]:
+def credible(potential: Floats, std: Floats | float) -> Floats:
+    """The potential, discounted where it is uncertain, so that a fluke of noise is not taken for the peak."""
+    return potential * np.exp(-DISTRUST * std)
+
+
+def resolving_steps(potential: Floats, distance: Floats, std: Floats | float = 0.0) -> tuple[Ints, Ints]:
     """The step at which the conflict is established, and the closest step. Time is the last axis."""
     closest = np.argmin(distance, axis=-1)
-    approach = np.where(np.arange(potential.shape[-1]) <= closest[..., None], potential, 0.0)
+    approach = np.where(np.arange(potential.shape[-1]) <= closest[..., None], credible(potential, std), 0.0)
     return np.argmax(approach >= ESTABLISHED * approach.max(axis=-1, keepdims=True), axis=-1), closest
 
 
 def responsibilities(
-    potential: Floats, robot: Floats, human: Floats, distance: Floats, min_potential: float
+    potential: Floats, robot: Floats, human: Floats, distance: Floats, min_potential: float, std: Floats | float = 0.0
 ) -> tuple[Floats, Floats]:
     """Each agent's share in resolving the conflict; NaN where there was none.
 
     Time is the last axis. Item k of `robot` and `human` is the contribution made between steps k - 1 and k.
     """
-    first, last = (step[..., None] for step in resolving_steps(potential, distance))
+    first, last = (step[..., None] for step in resolving_steps(potential, distance, std))
     steps = np.arange(potential.shape[-1])
     counted = (steps > first) & (steps <= last)
     initial = np.take_along_axis(potential, first, axis=-1)[..., 0]

@@ -67,7 +67,7 @@ def estimate_present(recent: Floats) -> Estimates:
 
 
 def _variances(recent: Floats, period: Floats, is_given: Bools, is_tracked: Bools) -> tuple[Floats, Floats, Floats]:
-    """Of a position from sample to sample, of a position as the steady estimate must see it, and of a given velocity."""
+    """Of a position for the sharp estimate, of a position for the steady one, and of a given velocity."""
     jitter = np.where(is_tracked, recent[:, -1, POSITION_VARIANCE], 0.0)
     velocity_variance = np.where(is_tracked, recent[:, -1, VELOCITY_VARIANCE], 0.0)
     wobble = jitter * np.maximum(TRACKER_MEMORY / period, 1.0)

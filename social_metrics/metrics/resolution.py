@@ -42,9 +42,14 @@ def _responsibilities(pair: Pair, steps: Mapping[str, Floats]) -> tuple[dict[str
     names = [f"responsibility_{agent}{suffix}" for suffix in ("", "_std") for agent in _AGENTS]
     undefined = dict.fromkeys(names, math.nan)
     robot, human = conflict.responsibilities(
-        potential, steps["contribution_robot"], steps["contribution_human"], pair.distance, settings.min_potential
+        potential,
+        steps["contribution_robot"],
+        steps["contribution_human"],
+        pair.distance,
+        settings.min_potential,
+        steps["potential_std"],
     )
-    first, last = conflict.resolving_steps(potential, pair.distance)
+    first, last = conflict.resolving_steps(potential, pair.distance, steps["potential_std"])
     if math.isnan(robot):
         return undefined, _NO_CONFLICT
     if last == 0:

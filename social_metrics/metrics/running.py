@@ -107,7 +107,7 @@ def _advance_conflict(tallies: Tallies, step: Step, dt: Floats, is_closest: Bool
     before = np.where(np.isnan(tallies["potential"]), potential, tallies["potential"])
     tallies["intensity"] += np.nan_to_num((before + potential) / 2) * dt
     # The peak is not known ahead, so the sums start afresh whenever the potential is back at its greatest.
-    at_peak = potential >= tallies["peak"]
+    at_peak = conflict.credible(potential, std) >= conflict.credible(tallies["peak"], tallies["peak_std"])
     tallies["resolved"] -= np.nan_to_num(np.column_stack([by_robot, by_human]))
     tallies["resolved"][at_peak] = 0.0
     _keep(tallies, at_peak, peak=potential, peak_std=std)
