@@ -93,7 +93,7 @@ def effort_of(
     alignment[Channel.GAZE] = view * np.maximum(sight.look.T, is_addressed & emission.signalled[Channel.GAZE])
     alignment[Channel.TOUCH] = is_addressed & (sight.distance <= _ARM_REACH)
     alignment[Channel.GESTURE] = sight.in_view * aim
-    alignment[Channel.TALKING] = aim
+    alignment[Channel.TALKING] = np.where(together, 1.0, aim)
     alignment[Channel.BUMPING] = sight.distance < entities.radius + entities.radius[:, None]
     alignment *= falloff(sight.distance, np.array(settings.ranges)[:, None, None])
     alignment[:, range(count), range(count)] = 0.0

@@ -36,9 +36,9 @@ class EngagementSettings(Section):
     loyalty: float = setting(1.3, "", "Preference for the present focus over any rival", low=1, high=10)
     dwell: float = setting(0.25, "s", "How long a rival must lead before the focus moves", low=0, high=10)
 
-    stride: float = setting(0.65, "m", "From a standing person to the middle of the space they face", low=0, high=3)
+    stride: float = setting(0.6, "m", "From a standing person to the middle of the space they face", low=0, high=3)
     formation_reach: float = setting(
-        0.95, "m", "Standing people are together if those middles are nearer than this", low=0.1, high=10
+        1.0, "m", "Standing people are together if those middles are nearer than this", low=0.1, high=10
     )
     standing_reach: float = setting(
         1.15, "m", "Standing people of unknown facing are together if nearer than this", low=0.1, high=10

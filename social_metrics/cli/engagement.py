@@ -1,0 +1,60 @@
+"""social-metrics engagement tracks.csv -o states.csv
+
+Writes t,id,focus,state,state_to_robot,group for everyone at every step of a bag or a track table. No robot is needed.
+
+  focus           whom they attend to: their own id for nobody, and empty for an object
+  state           toward that focus: passive, requested, buildup or engaged
+  state_to_robot  the same toward the robot; empty for the robot itself, and where there is none
+  group           an id that lasts; empty for someone alone
+
+A table's yaw column is taken as where people face. A bag's signals and goals are used too.
+"""
+
+import argparse
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from tqdm import tqdm
+
+from social_metrics.cli.options import add_input_options, input_options, warn
+from social_metrics.core.scene import Scene
+from social_metrics.core.settings import Settings
+from social_metrics.engagement.goals import Goal
+from social_metrics.engagement.signals import Signal
+from social_metrics.engagement.situation import Situation
+from social_metrics.engagement.states import State
+from social_metrics.offline.engagement_inputs import with_signals
+from social_metrics.offline.inputs import load_recording
+from social_metrics.offline.tables import refuse_overwriting, write_table
+from social_metrics.pipeline.engagement import EngagementStage, replay_engagement
+
+COLUMNS = ("t", "id", "focus", "state", "state_to_robot", "group")
+_STATE_NAMES = [state.name.lower() for state in State]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("input", type=Path, metavar="INPUT", help="a bag or a track table")
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="FILE", help="the table to write")
+    add_input_options(parser)
+    parser.set_defaults(causal=True)
+
+
+def run(arguments: argparse.Namespace, settings: Settings) -> int:
+    refuse_overwriting(arguments.output, arguments.input, *arguments.config)
+    recording = load_recording(arguments.input, settings, input_options(arguments))
+    inputs: Iterable[Scene | Signal | Goal] = recording.scenes
+    if recording.source != "table":
+        inputs = with_signals(recording.scenes, arguments.input, recording.problems)
+    situations = replay_engagement(inputs, EngagementStage(settings))
+    progress = tqdm(situations, total=len(recording.scenes), unit="step", delay=2, disable=None, leave=False)
+    write_table(arguments.output, COLUMNS, (row for situation in progress for row in _rows(situation)))
+    warn(arguments.input, recording.problems)
+    return 0
+
+
+def _rows(situation: Situation) -> Iterator[tuple[object, ...]]:
+    robot, to_robot = situation.entities.robot, situation.state_to_robot.tolist()
+    columns = (situation.entities.ids, situation.focus_ids, situation.state.tolist(), situation.group.tolist())
+    for row, (name, focus, state, group) in enumerate(zip(*columns, strict=True)):
+        toward_robot = None if robot in (None, row) else _STATE_NAMES[to_robot[row]]
+        yield situation.t, name, focus, _STATE_NAMES[state], toward_robot, group or None
