@@ -7,7 +7,7 @@ twist_mux:
   ros__parameters:
     topics:
       planner:
-        topic: /cmd_vel_nav
+        topic: /cmd_vel_planner
         timeout: 0.3
         priority: 10
       teleop:

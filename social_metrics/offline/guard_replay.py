@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from social_metrics.core.errors import MalformedMessage, SocialMetricsError
+from social_metrics.core.frames import Link
 from social_metrics.core.odometry import Odometry
 from social_metrics.core.settings import Settings
 from social_metrics.offline.bags import Bag
@@ -19,6 +20,7 @@ from social_metrics.wire.scan import SCAN, decode_scan
 
 LONGEST_BAG = 24 * 3600.0  # s
 _FIRST_MESSAGES = 20  # of a topic, from which the recorder's clock is related to the robot's
+_CLOCK_SET_BACK = 1.0  # s: after such a step of the robot's clock, the two are related anew
 _FIRST_TRANSFORMS = 3.0  # s of /tf in which a mounting must have been sent
 
 
@@ -71,7 +73,7 @@ class GuardReplay:
         self.was_overridden = False
         self._odometry: Odometry | None = None
         self._recorder_lead = self._find_recorder_lead()
-        self._add_mountings()
+        self.stage.on_links(mounting_links(bag))
 
     def __iter__(self) -> Iterator[tuple[float, Decision]]:
         topics = self._topics
@@ -104,6 +106,8 @@ class GuardReplay:
             (stage.on_bad_scan if topic == self._topics.scan else stage.on_bad_odometry)(str(error))
 
     def _take_odometry(self, odometry: Odometry, now: float) -> None:
+        if self._odometry and odometry.t < self._odometry.t - _CLOCK_SET_BACK:
+            self._recorder_lead = max(0.0, now - odometry.t)
         self.stage.on_odometry(odometry, now, now - self._recorder_lead)
         if not self._topics.command:
             self.stage.on_command((odometry.vx, odometry.vy, odometry.yaw_rate), now)
@@ -116,12 +120,13 @@ class GuardReplay:
         first = itertools.islice(self._bag.messages([self._odometry_topic or self._topics.scan]), _FIRST_MESSAGES)
         return max(0.0, min((t - seconds(message.header.stamp) for _, t, message in first), default=0.0))
 
-    def _add_mountings(self) -> None:
-        """ROS 1 robots repeat their mountings on /tf. Moving frames there do no harm: they lie above the base."""
-        moving = [name for name in self._bag.named(TRANSFORMS) if name.endswith("/tf")]
-        for _, t, message in self._bag.messages(moving):
-            if t > self._bag.start + _FIRST_TRANSFORMS:
-                break
-            with contextlib.suppress(MalformedMessage):
-                self.stage.on_links(decode_links(message))
-        self.stage.on_links(self._bag.static_links())
+
+def mounting_links(bag: Bag) -> list[Link]:
+    """Those of /tf_static, and the first of /tf, on which ROS 1 robots repeat their mountings."""
+    links = []
+    for _, t, message in bag.messages([name for name in bag.named(TRANSFORMS) if name.endswith("/tf")]):
+        if t > bag.start + _FIRST_TRANSFORMS:
+            break
+        with contextlib.suppress(MalformedMessage):
+            links += decode_links(message)
+    return links + bag.static_links()

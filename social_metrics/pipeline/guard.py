@@ -156,7 +156,7 @@ class GuardStage:
         if pause < 0:
             # Everything that was noted lies in the future now, and would never grow old.
             mountings = self._senses.mountings
-            self._senses, self._command_time = Senses(self._settings, self._footprint), -math.inf
+            self._senses, self._command_time, self._started = Senses(self._settings, self._footprint), -math.inf, now
             self._senses.mountings = mountings
             self._gate = Gate(self._settings.guard, self._gate.is_latched or self._settings.guard.latch)
             return Cause("time_jump")

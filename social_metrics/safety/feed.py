@@ -1,9 +1,11 @@
-"""The timing of one stream of stamped messages."""
+"""The timing of one stream of stamped messages, and the watchdog over it."""
 
 import enum
 import math
 
-_FOREIGN_CLOCK = 10.0  # s: no queue is this long, so a first stamp that is older comes from another clock
+from social_metrics.safety.decision import Cause
+
+_FOREIGN_CLOCK = 10.0  # s: no queue is this long, so stamps that begin older than this come from another clock
 _CLOCK_DRIFT = 2e-4  # s/s by which another clock may fall behind
 _REORDERING = 0.05  # s: a smaller step back is two messages that changed places
 _LEAP = 1.0  # s by which stamps may run ahead of their arrivals from one message to the next
@@ -36,10 +38,10 @@ class Feed:
         if -_REORDERING < step <= 0:
             return Timing.REPEATED
         has_jumped = step < 0 or step > waited + _LEAP
-        if 0 <= lag <= self._timeout:
+        if -_REORDERING <= lag <= self._timeout:
             self.clock_offset = 0.0
-        elif has_jumped or (math.isnan(step) and lag > _FOREIGN_CLOCK):
-            self.clock_offset = lag - self.latency
+        elif has_jumped or math.isnan(step):
+            self.clock_offset = lag if lag > _FOREIGN_CLOCK else 0.0
         elif self.clock_offset:
             self.clock_offset += _CLOCK_DRIFT * waited
         self.clock_offset = min(self.clock_offset, lag)
@@ -47,3 +49,27 @@ class Feed:
         if has_jumped:
             return Timing.JUMPED
         return Timing.LATE if self.latency > self._timeout else Timing.FRESH
+
+
+class Watchdog:
+    """Knows whether an input is sound, and if not, why."""
+
+    def __init__(self, timeout: float, never_heard: str, silent: str) -> None:
+        self.feed = Feed(timeout)
+        self._timeout = timeout
+        self._silent = Cause(silent)
+        self._cause = Cause(never_heard)
+        self._sound_until = -math.inf
+
+    def accept(self, now: float) -> None:
+        self._sound_until, self._cause = now + self._timeout, self._silent
+
+    def skip(self, cause: Cause) -> None:
+        """The last sound message serves until its time is up."""
+        self._cause = cause
+
+    def reject(self, cause: Cause) -> None:
+        self._sound_until, self._cause = -math.inf, cause
+
+    def fault(self, now: float) -> Cause | None:
+        return self._cause if now > self._sound_until else None

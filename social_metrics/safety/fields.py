@@ -155,7 +155,8 @@ class ProtectiveFields:
             return False  # In so tight a turn the corners swing out on every side.
         across = 1j * request.velocity / speed * self._footprint.half_width
         steps = range(1, 2 + math.ceil(speed * self._stopping_length(request) / _PROBE_STEP))
-        poses = [request.after((self._footprint.radius + step * _PROBE_STEP) / speed) for step in steps]
+        start = max(self._footprint.radius, (self._view.origin / request.velocity).real * speed)
+        poses = [request.after((start + step * _PROBE_STEP) / speed) for step in steps]
         return all(self._view.sees(at + heading * side) for at, heading in poses for side in (across, 0, -across))
 
     def _backs_away(self) -> bool:

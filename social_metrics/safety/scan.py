@@ -14,11 +14,14 @@ from social_metrics.safety.view import View, whole_degrees
 
 LEG_WIDTH = 0.1  # m, at the shin
 _TOO_CLOSE_BEAMS = 3  # adjacent beams of -inf
+_ERROR_RUN = math.radians(4)
+_LEAST_RANGE, _MOST_RANGE = 1e-3, 1e3  # m, whatever limits a scan states
 _OWN_BODY_SCANS = 5  # what lies within the footprint in so many first scans is the robot itself
 _OWN_BODY_FRINGE = np.arange(-3, 4)  # degrees: beams that graze its edges come and go
 _SHADOW = math.radians(10)  # a narrower shadow, such as a mast's, cannot hide both legs of someone near
 _LEAST_ANSWERING = 0.05  # share of beams that must give a range, or say that nothing is in range
-_MOST_COVERED = 0.75  # share of beams that may end within the footprint
+_MOST_COVERED = 0.75  # share of beams that may end within the footprint or on a cover
+_COVER = 0.15  # m from the scanner
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +49,7 @@ class Scan:
 
     def has_return(self) -> Bools:
         """Drivers mark a beam without a return as zero, NaN, infinity or a range beyond the limits."""
-        return (self.ranges >= max(self.range_min, 1e-3)) & (self.ranges <= min(self.range_max, 1e3))
+        return (self.ranges >= max(self.range_min, _LEAST_RANGE)) & (self.ranges <= min(self.range_max, _MOST_RANGE))
 
 
 class ScanReader:
@@ -57,6 +60,7 @@ class ScanReader:
         self._footprint = footprint
         self._scans_read = 0
         self._own_body = np.zeros(360, bool)
+        self._minus_infinity = np.zeros(0, bool)
         self._layout: tuple[object, ...] = ()
         self.dead_zone = 0.0  # m outside the footprint that are nearer than the scanner can measure
 
@@ -73,12 +77,14 @@ class ScanReader:
         points = self._origin + self._directions * ranges
         is_inside = has_return & (self._footprint.gaps(points) < 0)
         beams = np.count_nonzero(self._unmasked)
-        answers = (has_return & ~is_inside) | (self._unmasked & (scan.ranges > min(scan.range_max, 1e3)))
+        answers = (has_return & ~is_inside) | (self._unmasked & (scan.ranges > min(scan.range_max, _MOST_RANGE)))
+        is_blocked = is_inside | (has_return & (ranges < _COVER))
         is_covered = bool(
-            np.count_nonzero(answers) <= _LEAST_ANSWERING * beams or np.count_nonzero(is_inside) > _MOST_COVERED * beams
+            np.count_nonzero(answers) <= _LEAST_ANSWERING * beams
+            or np.count_nonzero(is_blocked) > _MOST_COVERED * beams
         )
         if self._scans_read < _OWN_BODY_SCANS and not is_covered:
-            self._learn_own_body(is_inside)
+            self._learn_own_body(is_inside & _has_neighbour(np.where(is_inside, ranges, np.inf), False))
         is_own = is_inside & self._toward_own_body
         has_return &= ~is_own
         is_borne_out = has_return & _has_neighbour(np.where(has_return, ranges, np.inf), self._is_full_circle)
@@ -90,7 +96,7 @@ class ScanReader:
             faint_points=points[is_faint],
             too_close=self._too_close(scan),
             is_covered=is_covered,
-            is_empty=bool(np.count_nonzero(has_return) < 2),
+            returns=int(np.count_nonzero(has_return)),
             bearings=self._bearings,
             widest_gaps=(
                 (self._unmasked & ~is_own, _SHADOW + abs(scan.angle_increment)),
@@ -120,9 +126,18 @@ class ScanReader:
         self._toward_own_body = self._own_body[self._whole_degrees]
 
     def _too_close(self, scan: Scan) -> Points:
-        beams = np.flatnonzero((scan.ranges == -np.inf) & self._unmasked & ~self._toward_own_body)
-        span = _TOO_CLOSE_BEAMS - 1
-        return self._directions[beams[:-span][beams[span:] - beams[:-span] == span]]
+        """Runs of -inf. A Hokuyo also scatters them among its failed beams, so there they must come twice."""
+        before, self._minus_infinity = self._minus_infinity, (scan.ranges == -np.inf) & self._unmasked
+        is_too_close = self._minus_infinity & ~self._toward_own_body
+        beams: list[int] = []
+        if is_too_close.any():
+            has_failed = np.pad(~(scan.ranges >= max(scan.range_min, _LEAST_RANGE)), 1)
+            for first, end in np.flatnonzero(np.diff(is_too_close, prepend=False, append=False)).reshape(-1, 2):
+                is_short = (end - first) * abs(scan.angle_increment) < _ERROR_RUN
+                is_doubtful = is_short and (has_failed[first] or has_failed[end + 1])
+                if (np.count_nonzero(before[first:end]) if is_doubtful else end - first) >= _TOO_CLOSE_BEAMS:
+                    beams += range(first, end)
+        return self._directions[beams]
 
 
 def _has_neighbour(ranges: Floats, is_full_circle: bool) -> Bools:

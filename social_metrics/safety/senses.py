@@ -4,15 +4,14 @@ import math
 from collections import deque
 from typing import NamedTuple
 
-import numpy as np
-
 from social_metrics.core.frames import MissingMounting, Mountings, Transform
 from social_metrics.core.odometry import Odometry
 from social_metrics.core.settings import Settings
 from social_metrics.safety.decision import Cause
-from social_metrics.safety.feed import Feed, Timing
+from social_metrics.safety.feed import Timing, Watchdog
 from social_metrics.safety.footprint import Footprint
 from social_metrics.safety.motion import DeadReckoning, Pose, Twist
+from social_metrics.safety.repeats import RepeatDetector
 from social_metrics.safety.scan import Scan, ScanReader
 from social_metrics.safety.view import View
 
@@ -20,7 +19,8 @@ STANDSTILL = 0.03  # m/s: the noise in the odometry of a base at rest
 _MEMORY = 1.0  # s: how far back a scan is kept, to tell what has moved
 _MOST_TILT = math.radians(25)
 _ABSURD_SPEED = 15.0  # m/s
-_LEAST_NOISE = 1e-3  # m of roughness from beam to beam, which every real scanner exceeds
+_FEWEST_RETURNS = 2
+_SUDDEN_LOSS = 0.03  # share of the last sound scan's returns
 
 
 class Sighting(NamedTuple):
@@ -42,45 +42,19 @@ class Surroundings(NamedTuple):
     earlier: Sighting
 
 
-class _Watchdog:
-    """Knows whether an input is sound, and if not, why."""
-
-    def __init__(self, timeout: float, never_heard: str, silent: str) -> None:
-        self.feed = Feed(timeout)
-        self._timeout = timeout
-        self._silent = Cause(silent)
-        self._cause = Cause(never_heard)
-        self._sound_until = -math.inf
-
-    def accept(self, now: float) -> None:
-        self._sound_until, self._cause = now + self._timeout, self._silent
-
-    def skip(self, cause: Cause) -> None:
-        """The last sound message serves until its time is up."""
-        self._cause = cause
-
-    def reject(self, cause: Cause) -> None:
-        self._sound_until, self._cause = -math.inf, cause
-
-    def fault(self, now: float) -> Cause | None:
-        return self._cause if now > self._sound_until else None
-
-
 class Senses:
     """Takes scans and odometry as they come. `now` is the watchdog's clock, and `clock` the one that stamps use."""
 
     def __init__(self, settings: Settings, footprint: Footprint) -> None:
         self.mountings = Mountings(settings)
         self.reader = ScanReader(settings.guard, footprint)
-        self.scans = _Watchdog(settings.guard.scan_timeout, "no_scan", "scan_stale")
-        self.odometry = _Watchdog(settings.guard.odometry_timeout, "no_odometry", "odometry_stale")
+        self.scans = Watchdog(settings.guard.scan_timeout, "no_scan", "scan_stale")
+        self.odometry = Watchdog(settings.guard.odometry_timeout, "no_odometry", "odometry_stale")
         self._footprint = footprint
         self._reckoning = DeadReckoning()
         self._sightings: deque[Sighting] = deque()
         self._mounting_fault: Cause | None = None
-        self._ranges = b""
-        self._changes_in_a_row = 0
-        self._is_frozen = False
+        self._repeats = RepeatDetector()
 
     def on_odometry(self, odometry: Odometry, now: float, clock: float) -> Timing:
         watchdog, twist = self.odometry, Twist(odometry.vx, odometry.vy, odometry.yaw_rate)
@@ -97,10 +71,10 @@ class Senses:
         if timing is Timing.LATE:
             late = f"scans come {self.scans.feed.latency:.2f} s after their stamps; check the driver and its clock"
             self.scans.skip(Cause("scan_stale", late))
-        elif timing is Timing.REPEATED or self._repeats_ranges(scan):
+        elif timing is Timing.REPEATED:
             self.scans.skip(Cause("scan_frozen"))
         elif mounting := self._mounting(scan.frame):
-            self._take(self.reader.read(scan, mounting), scan.duration, now)
+            self._take(scan, self.reader.read(scan, mounting), now)
         else:
             self.scans.accept(now)
         return timing
@@ -126,30 +100,23 @@ class Senses:
             self.scans.reject(Cause("no_mounting"))
         return mounting
 
-    def _take(self, view: View, sweep: float, now: float) -> None:
-        if view.is_covered and not len(view.too_close):
-            self.scans.reject(Cause("scan_blind"))
-        elif view.is_empty and not len(view.too_close):
+    def _take(self, scan: Scan, view: View, now: float) -> None:
+        is_frozen = self._repeats.is_frozen(scan, self._footprint.speed(self._reckoning.twist) > STANDSTILL)
+        if view.is_covered:
+            self.scans.reject(Cause("too_close" if len(view.too_close) else "scan_blind"))
+        elif self._is_empty(view) and not len(view.too_close):
             self.scans.skip(Cause("scan_blind"))
+        elif is_frozen:
+            self.scans.skip(Cause("scan_frozen"))
         else:
             self.scans.accept(now)
             # Some drivers stamp the end of the sweep, but its first beam is a whole sweep old in any case.
-            t = now - max(self.scans.feed.latency, sweep) + sweep / 2
-            self._sightings.append(Sighting(view, t, self._reckoning.pose_at(t), sweep / 2))
+            t = now - max(self.scans.feed.latency, scan.duration) + scan.duration / 2
+            self._sightings.append(Sighting(view, t, self._reckoning.pose_at(t), scan.duration / 2))
             while self._sightings[0].t < t - _MEMORY:
                 self._sightings.popleft()
 
-    def _repeats_ranges(self, scan: Scan) -> bool:
-        """Whether the ranges equal the last ones, though noise or the robot's motion should have changed them."""
-        previous, self._ranges = self._ranges, scan.ranges.tobytes()
-        if self._ranges != previous:
-            self._changes_in_a_row += 1
-            self._is_frozen = False
-        elif not self._is_frozen:
-            # A simulated scanner without noise rightly repeats itself at rest, or along a plain corridor.
-            returns = scan.ranges[scan.has_return()]
-            is_noisy = len(returns) > 30 and np.median(np.abs(np.diff(returns, 5))) > 10 * _LEAST_NOISE
-            is_moving = self._footprint.speed(self._reckoning.twist) > STANDSTILL
-            self._is_frozen = bool(is_noisy or (is_moving and self._changes_in_a_row > 3 and len(returns) > 30))
-            self._changes_in_a_row = 0
-        return self._is_frozen
+    def _is_empty(self, view: View) -> bool:
+        """Some scanners say "nothing in range" when covered. Open ground shows a few things, and empties gradually."""
+        before = self._sightings[-1].view.returns if self._sightings else 0
+        return view.returns < max(_FEWEST_RETURNS, _SUDDEN_LOSS * before)

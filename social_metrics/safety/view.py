@@ -21,7 +21,7 @@ class View:
         faint_points: Lone returns from so far away that a leg would give no more.
         too_close: The directions of things that are too near to measure.
         is_covered: Hardly any beam gets out, or gives an answer.
-        is_empty: Nothing is in range, which some scanners also say when they are covered.
+        returns: How many beams end on something other than the robot.
         bearings: Of each beam.
         widest_gaps: Sets of beams, each with the widest angle between two of them that still counts as seen.
     """
@@ -32,7 +32,7 @@ class View:
     faint_points: Points
     too_close: Points
     is_covered: bool
-    is_empty: bool
+    returns: int
     bearings: Floats
     widest_gaps: tuple[tuple[Bools, float], ...]
 

@@ -1,0 +1,168 @@
+import math
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+from std_srvs.srv import Trigger
+
+from social_metrics.core.odometry import Odometry
+from social_metrics.offline.bags import Bag
+from social_metrics.ros.node import LATCHED
+from social_metrics.wire.guard import BASE_STATUS, BOOL, GUARD_STATE, TWIST, TWIST_STAMPED
+from social_metrics.wire.motion import ODOMETRY, TRANSFORMS, encode_odometry, twist_fields
+from social_metrics.wire.scan import SCAN
+from support.guard_rig import CENTRED, ranges_with, scan_fields
+from support.recordings import recording
+
+# So that a loaded machine causes no stop of its own.
+PATIENT = {f"guard.{name}_timeout": 2.0 for name in ("scan", "odometry", "command", "backstop")}
+
+
+class Robot:
+    """Feeds the guard while a test waits, and collects what it sends."""
+
+    def __init__(self, live, parameters, twist_type=TWIST):
+        self.live, self.legs, self.command, self.sends_scans = live, (), (0.5, 0.0, 0.0), True
+        self._is_stamped = twist_type == TWIST_STAMPED
+        self.process = live.start("guard", PATIENT | parameters)
+        self.sent = live.collect(twist_type, "cmd_vel_out")
+        self.estop, self.lock = live.collect(BOOL, "estop"), live.collect(BOOL, "lock")
+        self.states = live.collect(GUARD_STATE, "guard")
+        self.scans, self._odometry = live.output(SCAN, "scan"), live.output(ODOMETRY, "odom")
+        self._commands = live.output(twist_type, "cmd_vel_in")
+
+    def feed(self):
+        if self.sends_scans:
+            self.scans.publish(scan_fields(ranges_with(*self.legs), time.time()))
+        self._odometry.publish(encode_odometry(Odometry(time.time(), 0, 0, 0, 0, 0, 0)))
+        twist = twist_fields(*self.command)
+        self._commands.publish({"twist": twist} if self._is_stamped else twist)
+
+    def wait(self, condition, what):
+        return self.live.wait(condition, what, meanwhile=self.feed)
+
+    def reaches(self, state, reason=""):
+        self.states.clear()
+        wanted = (state, reason)
+        return self.wait(lambda: next((s for s in self.states if (s.state, s.reason) == wanted), None), wanted)
+
+    def speeds(self):
+        return [getattr(message, "twist", message).linear.x for message in self.sent]
+
+    def streams(self, speed):
+        self.sent.clear()
+        self.wait(lambda: self.speeds()[-10:] == [speed] * 10, f"a stream of {speed} m/s")
+
+    def flags(self, estop, lock):
+        def latest():
+            return [messages[-1].data for messages in (self.estop, self.lock) if messages]
+
+        self.wait(lambda: latest() == [estop, lock], f"estop {estop} and lock {lock}")
+
+
+def test_it_passes_stops_and_fails_closed(live):
+    robot = Robot(live, CENTRED)
+    state = robot.reaches("clear")
+    assert (state.protecting, state.calibrated, state.speed_cap) == (True, False, 1.0)
+    robot.streams(0.5)
+    robot.flags(estop=False, lock=False)
+    state = robot.reaches("clear")
+    assert max(state.slowing_field[::2]) > max(state.stop_field[::2]) > 0.5
+
+    robot.legs = (0.5,)
+    robot.reaches("stop", "obstacle")
+    robot.streams(0.0)
+    robot.flags(estop=True, lock=False)
+
+    robot.legs, robot.command = (), (math.nan, 0.0, 0.0)
+    robot.reaches("stop", "bad_command")
+    robot.command, robot.sends_scans = (0.5, 0.0, 0.0), False
+    robot.reaches("stop", "scan_stale")
+    robot.scans.publish(scan_fields([], time.time()))
+    robot.reaches("stop", "scan_malformed")
+    robot.flags(estop=True, lock=True)
+
+    robot.sends_scans = True
+    robot.streams(0.5)
+    robot.process.send_signal(signal.SIGINT)
+    robot.reaches("stop", "guard_down")
+    assert robot.process.wait(30) == 0
+    robot.wait(lambda: robot.speeds()[-1] == 0, "a last zero")
+
+
+def test_the_backstop_is_silent_beside_a_live_guard_and_takes_over_from_a_hung_or_killed_one(live):
+    live.start("guard_backstop", PATIENT | {"guard.backstop_timeout": 1.0})
+    robot = Robot(live, CENTRED | {"guard.backstop_timeout": 1.0})
+    robot.wait(lambda: (status := live.status("guard_backstop: guard")) and "alive" in status.message, "the backstop")
+    robot.streams(0.5)
+    robot.process.send_signal(signal.SIGSTOP)
+    robot.reaches("stop", "guard_down")
+    robot.streams(0.0)
+    robot.process.send_signal(signal.SIGCONT)
+    robot.reaches("slow", "ramp")
+    robot.streams(0.5)
+    assert live.status("also publishes") is None
+    robot.process.kill()
+    robot.streams(0.0)
+    robot.flags(estop=True, lock=True)
+
+
+def test_it_says_when_it_is_not_protecting(live):
+    robot = Robot(live, CENTRED | {"guard.stamped_input": True, "guard.stamped_output": True}, TWIST_STAMPED)
+    robot.streams(0.5)
+    assert robot.wait(lambda: live.status("cannot tell when a remote"), "the warning").level == b"\x01"
+    status = live.output(BASE_STATUS, "base_status")
+    live.wait(lambda: live.status("NOT PROTECTING"), meanwhile=lambda: status.publish({"control_mode": 3}))
+    robot.wait(lambda: not robot.states[-1].protecting and "NOT PROTECTING" in live.log("guard"), "the state and log")
+    live.output(TWIST_STAMPED, "cmd_vel_out")
+    assert "/probe" in robot.wait(lambda: live.status("also publishes"), "the warning").message
+
+
+def test_a_restart_does_not_undo_the_latch(live):
+    robot = Robot(live, CENTRED | {"guard.latch": True})
+    robot.reaches("stop", "latched")
+    client = live.node.create_client(Trigger, "guard/reset")
+    robot.wait(client.service_is_ready, "the service")
+    answer = client.call_async(Trigger.Request())
+    robot.wait(answer.done, "the answer")
+    assert answer.result().success
+    robot.streams(0.5)
+    robot.legs = (0.5,)
+    assert robot.reaches("stop", "obstacle").latched
+    robot.process.kill()
+    robot.legs = ()
+    live.start("guard", PATIENT | CENTRED | {"guard.latch": True})
+    robot.reaches("stop", "latched")
+    robot.flags(estop=True, lock=True)
+
+
+def test_a_real_scan_drives_estop(live, tmp_path):
+    """A robot follows a person, who at times stands right beside it."""
+    copy = shutil.copytree(recording("rosbag2_robot", "person_follower_demo"), tmp_path / "bag")
+    types = {"/scan": SCAN, "/odom": ODOMETRY, "/cmd_vel": TWIST, "/tf_static": TRANSFORMS}
+    with Bag(copy) as bag:
+        messages = [(topic, t / 1e9 - bag.start, bytes(data)) for topic, t, data in bag.raw(types)]
+    live.start("guard", PATIENT, remap={"cmd_vel_in": "cmd_vel"})
+    estop, states = live.collect(BOOL, "estop"), live.collect(GUARD_STATE, "guard")
+    outputs = {topic: live.output(kind, topic[1:], LATCHED).publisher for topic, kind in types.items()}
+    live.wait(lambda: estop and states, "the guard")
+    start = time.monotonic()
+
+    def play():
+        while messages and messages[0][1] < time.monotonic() - start:
+            topic, _, data = messages.pop(0)
+            outputs[topic].publish(data)
+
+    live.wait(lambda: not estop[-1].data, "the release", meanwhile=play)
+    live.wait(lambda: estop[-1].data and states[-1].reason == "obstacle", "a stop", meanwhile=play)
+    assert not {"scan_blind", "scan_malformed", "scan_frozen"} & {state.reason for state in states}
+
+
+@pytest.mark.parametrize("name", ["guard", "guard_backstop"])
+def test_it_needs_none_of_the_packages_that_a_new_numpy_breaks(name):
+    absent = ["scipy", "transforms3d", "pyzed", "pandas", "social_metrics.perception", "social_metrics.planning"]
+    code = f"import sys; sys.modules.update(dict.fromkeys({absent})); import social_metrics.ros.{name}"
+    subprocess.run([sys.executable, "-c", code], check=True)
