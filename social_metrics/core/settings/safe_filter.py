@@ -14,7 +14,7 @@ class SafeFilterSettings(Section):
     """The optional filter between the planner and the guard."""
 
     controller: str = setting(
-        "sublevel_safe_set",
+        "barrier_function",
         "",
         "The control law; the setting of the same name tunes it",
         choices=("potential_field", "sliding_mode", "safe_set", "barrier_function", "sublevel_safe_set"),

@@ -4,20 +4,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from social_metrics.core.arrays import Floats
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.settings import Settings, write_settings
-from social_metrics.core.settings.metrics import COMFORT_VARIABLES, ComfortSettings
+from social_metrics.core.settings.metrics import COMFORT_VARIABLES
 from social_metrics.metrics.comfort import predict_comfort
 from social_metrics.offline.study import refit
 from social_metrics.offline.study.association import correlations
 from social_metrics.offline.study.bins import bin_table, binned
-from social_metrics.offline.study.contingency import agreement
 from social_metrics.offline.study.output import write_output
 from social_metrics.offline.study.plots import box_plots, predictor_plot, trend_plot
+from social_metrics.offline.study.predictors import judge_predictors
 from social_metrics.offline.study.ratings import Ratings, read_ratings
 from social_metrics.offline.study.resampling import MIN_UNITS, require_seed
 from social_metrics.offline.study.results import LeftOut, join, read_results, with_units
@@ -74,7 +72,7 @@ def study(
         "trend": slopes(trials),
         "bins": bin_table(bins),
         "correlations": correlations(trials, (*COMFORT_VARIABLES, "comfort_score"), seed),
-        "predictors": _predictors(trials, comfort, fitted, seed, notes),
+        "predictors": judge_predictors(trials, comfort, fitted, seed, notes),
     }
     held_out = tables["predictors"].query("predictor == 'composite' and fit == 'held_out'")
     has_skill = bool((held_out["beats_chance"] == 1).any())
@@ -124,29 +122,3 @@ def _refit(trials: pd.DataFrame, notes: list[str]) -> dict[str, Any]:
     unfitted = [name for name, (_, threshold) in refit.PREDICTORS.items() if threshold not in fitted]
     notes += [f"no refit of the {name} predictor: its variables are missing or do not vary" for name in unfitted]
     return fitted if len(unfitted) < len(refit.PREDICTORS) else {}
-
-
-def _predictors(
-    trials: pd.DataFrame, comfort: ComfortSettings, fitted: dict[str, Any], seed: int, notes: list[str]
-) -> pd.DataFrame:
-    variables = refit.variables_of(trials)
-    given = refit.verdicts(variables, comfort)
-    # Predictors are compared on the same trials, but one that is mostly undefined must not take the others with it.
-    shared = ~np.isnan(given[:, np.isnan(given).mean(axis=0) <= 0.5]).any(axis=1)
-    if not shared.all():
-        notes.append(f"the predictors are judged on the {shared.sum()} trials for which each has a verdict")
-    truth, units = (trials["rating"] >= refit.COMFORTABLE_FROM).to_numpy(), trials["unit"].to_numpy()
-
-    def judged(name: str, fit: str, verdicts: Floats) -> dict[str, Any]:
-        known = shared & ~np.isnan(verdicts)
-        return {"predictor": name, "fit": fit, **agreement(verdicts[known] == 1, truth[known], units[known], seed)}
-
-    fits = {"given": given}
-    if fitted:
-        fits |= {"refit": refit.refitted_verdicts(variables, fitted), "held_out": refit.held_out_verdicts(trials)}
-    rows = [judged("always_comfortable", "baseline", np.ones(len(trials)))]
-    rows += [judged(name, fit, fits[fit][:, column]) for fit in fits for column, name in enumerate(refit.PREDICTORS)]
-    table = pd.DataFrame(rows)
-    # A fit that is judged on its own trials always looks good, so it gets no verdict.
-    is_fair = (table["fit"] != "refit") & table["balanced_accuracy_low"].notna()
-    return table.assign(beats_chance=(table["balanced_accuracy_low"] > 0.5).astype(float).where(is_fair))

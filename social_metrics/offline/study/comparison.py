@@ -118,8 +118,8 @@ def _trials(
     present = trials["condition"].nunique()
     if not 2 <= present == len(names) <= MAX_CONDITIONS:
         raise SocialMetricsError(
-            f"{conditions or ', '.join(names)}: {present} conditions have a usable trial, but each of 2 to "
-            f"{MAX_CONDITIONS} must; check the conditions" + (f", and {left_out[0]}" if left_out else "")
+            f"{conditions or ', '.join(names)}: {present} of the conditions have a usable trial; give 2 to "
+            f"{MAX_CONDITIONS} conditions with trials in each" + (f", and see {left_out[0]}" if left_out else "")
         )
     return trials.reset_index(drop=True), left_out, names
 

@@ -9,8 +9,9 @@ import pandas as pd
 from social_metrics.core.arrays import Floats
 from social_metrics.core.settings.metrics import COMFORT_VARIABLES, ComfortSettings
 from social_metrics.metrics.comfort import predict_comfort
-from social_metrics.offline.study.resampling import numbered
-from social_metrics.offline.study.steps import best_threshold, fit_steps
+from social_metrics.offline.study.association import PERMUTATIONS
+from social_metrics.offline.study.resampling import numbered, permutation_p, shuffles
+from social_metrics.offline.study.steps import best_threshold, fit_steps, strongest_step
 
 COMFORTABLE_FROM = 4.0
 # Each predictor's verdict, and the setting that holds its threshold.
@@ -93,3 +94,16 @@ def held_out_verdicts(trials: pd.DataFrame) -> Floats:
         out = folds == fold
         predicted[out] = refitted_verdicts(variables[out], fit(variables[~out], ratings[~out]))
     return predicted
+
+
+def search_p(trials: pd.DataFrame, seed: int) -> dict[str, float]:
+    """For each predictor: how often ratings permuted by participant offer as strong a step in its variables.
+
+    Leaving participants out cannot tell this. A pattern that chance put in the whole sample is in every fold too.
+    """
+    ratings = trials["rating"].to_numpy(float)
+    orders = np.vstack([np.arange(len(trials)), shuffles(numbered(trials["unit"]), PERMUTATIONS, seed)])
+    columns = zip(COMFORT_VARIABLES, variables_of(trials).T, strict=True)
+    by_variable = {name: strongest_step(values, ratings, orders) for name, values in columns}
+    strengths = by_variable["min_distance"], by_variable["min_pttc"], np.max(list(by_variable.values()), axis=0)
+    return {name: permutation_p(found[0], found[1:]) for name, found in zip(PREDICTORS, strengths, strict=True)}

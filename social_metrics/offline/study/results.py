@@ -31,7 +31,7 @@ class LeftOut(NamedTuple):
 def read_results(
     folder: Path, of_trial: Sequence[str], of_encounter: Sequence[str], include_partial: bool
 ) -> pd.DataFrame:
-    """A row for each trial: `trial`, `unusable` (why, or empty), and columns of it and of its participant's encounter."""
+    """A row a trial: `trial`, `unusable` (why, or empty), and columns of it and of its participant's encounter."""
     if not (folder / "trials.csv").is_file():
         raise SocialMetricsError(f"{folder}: holds no trials.csv; give a folder that `social-metrics score` wrote")
     trials = read_table(folder / "trials.csv", ("trial", "status"))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from social_metrics.core.arrays import Bools, Floats
+from social_metrics.core.arrays import Bools, Floats, Ints
 
 _DIGITS = 3  # values that agree to a millimetre or a millisecond are never told apart
 _MIN_BIN_TRIALS, _MIN_BIN_SHARE = 5, 0.05
@@ -39,6 +39,27 @@ def best_threshold(values: Floats, positive: Bools) -> float:
     return _between(levels[middle], levels[middle + 1])
 
 
+def strongest_step(values: Floats, ratings: Floats, orders: Ints) -> Floats:
+    """The most squared error that one edge in `values` explains, for the ratings in each row of `orders`."""
+    known = np.flatnonzero(~np.isnan(values))
+    rising = known[np.argsort(values[known], kind="stable")]
+    below = np.arange(1, len(rising))
+    allowed = (np.diff(values[rising].round(_DIGITS)) > 0) & _leaves_room(below, len(rising))
+    if not allowed.any():
+        return np.zeros(len(orders))
+    arranged = ratings[orders[:, rising]]
+    sums = (arranged - arranged.mean(axis=1, keepdims=True)).cumsum(axis=1)[:, :-1]
+    return (sums**2 / (below * (1 - below / len(rising))))[:, allowed].max(axis=1)
+
+
+def _least_bin(trials: int) -> float:
+    return max(_MIN_BIN_TRIALS, _MIN_BIN_SHARE * trials)
+
+
+def _leaves_room(below: Ints, trials: int) -> Bools:
+    return np.minimum(below, trials - below) >= _least_bin(trials)
+
+
 def fit_steps(variables: Floats, ratings: Floats) -> list[Step]:
     """Least squares, a step at a time, for as long as a step pays its cost. The first is always taken.
 
@@ -69,7 +90,6 @@ class _Search:
         self._order = np.argsort(variables, axis=0, kind="stable")
         self._sorted = np.take_along_axis(variables, self._order, axis=0)
         self._below = np.arange(1, len(ratings))[:, None]
-        self._least = max(_MIN_BIN_TRIALS, _MIN_BIN_SHARE * len(ratings))
 
     def design(self, steps: list[Step]) -> Floats:
         columns = [self._variables[:, step.column] >= step.edge for step in steps]
@@ -90,10 +110,10 @@ class _Search:
         return Step(column, _between(*self._sorted[row : row + 2, column])), 1 - gain[row, column] / error
 
     def _allowed(self, steps: list[Step]) -> Bools:
-        roomy = np.minimum(self._below, len(self._ratings) - self._below) >= self._least
-        allowed = roomy & (np.diff(self._sorted, axis=0) > 0)
+        trials = len(self._ratings)
+        allowed = _leaves_room(self._below, trials) & (np.diff(self._sorted, axis=0) > 0)
         for step in steps:
             taken = np.searchsorted(self._sorted[:, step.column], step.edge)
             full = sum(other.column == step.column for other in steps) >= _MAX_EDGES
-            allowed[:, step.column] &= (np.abs(self._below[:, 0] - taken) >= self._least) & (not full)
+            allowed[:, step.column] &= (np.abs(self._below[:, 0] - taken) >= _least_bin(trials)) & (not full)
         return allowed

@@ -89,12 +89,12 @@ def study_summary(
 
 def refit_verdict(predictors: pd.DataFrame) -> list[str]:
     """Whether each refitted predictor deserves to be used. Also heads the settings file."""
-    lines = ["Refit: balanced accuracy on participants that were left out (chance is 0.50)"]
+    lines = ["Refit: balanced accuracy on participants that were left out (chance is 0.50), and permutation test"]
     for row in predictors[predictors["fit"] == "held_out"].itertuples():
         verdict = {1: "better than chance", 0: "no skill shown; do not use it"}.get(
             row.beats_chance, "too few participants or ratings to tell; do not use it"
         )
-        lines.append(f"  {row.predictor:<10} {_interval(row, 'balanced_accuracy')}: {verdict}")
+        lines.append(f"  {row.predictor:<10} {_interval(row, 'balanced_accuracy')}, p {_p(row.p_search)}: {verdict}")
     return lines
 
 
