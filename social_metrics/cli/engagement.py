@@ -22,14 +22,13 @@ from social_metrics.core.settings import Settings
 from social_metrics.engagement.goals import Goal
 from social_metrics.engagement.signals import Signal
 from social_metrics.engagement.situation import Situation
-from social_metrics.engagement.states import State
+from social_metrics.engagement.states import STATE_NAMES
 from social_metrics.offline.engagement_inputs import with_signals
 from social_metrics.offline.inputs import load_recording
 from social_metrics.offline.tables import refuse_overwriting, write_table
 from social_metrics.pipeline.engagement import EngagementStage, replay_engagement
 
 COLUMNS = ("t", "id", "focus", "state", "state_to_robot", "group")
-_STATE_NAMES = [state.name.lower() for state in State]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -56,5 +55,5 @@ def _rows(situation: Situation) -> Iterator[tuple[object, ...]]:
     robot, to_robot = situation.entities.robot, situation.state_to_robot.tolist()
     columns = (situation.entities.ids, situation.focus_ids, situation.state.tolist(), situation.group.tolist())
     for row, (name, focus, state, group) in enumerate(zip(*columns, strict=True)):
-        toward_robot = None if robot in (None, row) else _STATE_NAMES[to_robot[row]]
-        yield situation.t, name, focus, _STATE_NAMES[state], toward_robot, group or None
+        toward_robot = None if robot in (None, row) else STATE_NAMES[to_robot[row]]
+        yield situation.t, name, focus, STATE_NAMES[state], toward_robot, group or None

@@ -1,14 +1,13 @@
 """Stage 4: the pose, and the least effort from there, that would reach the robot's goal."""
 
-import dataclasses
 import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats
-from social_metrics.engagement.effort import effort_of, falloff
-from social_metrics.engagement.entities import Kind, Points, unit
+from social_metrics.engagement.effort import Senders, alignment, falloff
+from social_metrics.engagement.entities import Points, as_xy, unit
 from social_metrics.engagement.goals import ROBOT, GoalKind
 from social_metrics.engagement.politeness import drawn
 from social_metrics.engagement.sight import Sight
@@ -52,7 +51,7 @@ def advise(situation: Situation) -> Advice:
 
 def _engage(situation: Situation, partner: int) -> Advice:
     entities = situation.entities
-    name, is_object = entities.ids[partner], entities.kind[partner] == Kind.OBJECT
+    name, is_object = entities.ids[partner], entities.is_object[partner]
     is_won = is_object or situation.states[ROBOT, partner] == State.ENGAGED
     place = _meeting_place(situation, partner)
     if place is None:
@@ -82,7 +81,7 @@ def _meeting_place(situation: Situation, partner: int) -> complex | None:
     places = at + situation.settings.talking_distance * AROUND * (unit(robot - at) or 1)
     look = Sight.of(entities, places, situation.settings.field_of_view).look[partner]
     # Coming into view is worth a walk around the person, and disturbing a group is not worth that.
-    cost = 0.1 * np.abs(places - robot) - look + 4 * intrusion(outside, _xy(places), radius=entities.radius[ROBOT])
+    cost = 0.1 * np.abs(places - robot) - look + 4 * intrusion(outside, as_xy(places), radius=entities.radius[ROBOT])
     cost[~_has_room(situation, places, partner)] = np.inf
     return None if np.isinf(cost).all() else complex(places[cost.argmin()])
 
@@ -91,38 +90,35 @@ def _efforts(
     situation: Situation, partner: int, pose: tuple[float, float, float], least: float
 ) -> list[tuple[Channel, float, tuple[str, ...]]]:
     """For each channel that would do from the pose: the least magnitude, and the bystanders that it draws."""
-    settings, now = situation.settings, situation.entities
-    is_robot = np.arange(len(now)) == ROBOT
-    facing = np.where(is_robot, np.exp(1j * pose[2]), now.facing)
-    there = dataclasses.replace(
-        now,
-        position=np.where(is_robot, complex(*pose[:2]), now.position),
-        facing=facing,
-        chest=np.where(is_robot, facing, now.chest),
-        confidence=np.where(is_robot, 1.0, now.confidence),
+    settings, entities = situation.settings, situation.entities
+    sight = Sight.of(entities, np.array([complex(*pose[:2])]), settings.field_of_view)
+    is_partner = np.arange(len(entities)) == partner
+    robot = Senders(
+        np.exp([1j * pose[2]]), entities.radius[:1], np.zeros(1), is_partner[:, None], situation.together[:, :1]
     )
-    sight = Sight.of(there, there.position, settings.field_of_view)
-    emission = situation.emission.addressing(ROBOT, partner)
-    per_unit = effort_of(there, sight, emission, situation.together, settings).interpreted()[:, :, ROBOT]
-    presence, needed = per_unit[Channel.BODY], situation.needed[:, ROBOT]
+
+    def per_magnitude(channel: Channel) -> Floats:
+        aligned = alignment(channel, entities, sight, robot, np.ones(1, bool))
+        arriving = (aligned * falloff(sight.distance, settings.ranges[channel]))[:, 0] * entities.is_person
+        return arriving / (1 + situation.effort.background[channel]) * settings.preferences[channel]
+
+    presence, needed = per_magnitude(Channel.BODY), situation.needed[:, ROBOT]
     lacking = _MARGIN * needed[partner] - presence[partner]
     if lacking <= 0 and not least:
         return [(Channel.BODY, 0.0, ())]
-    options = []
+    options, ids = [], entities.ids
     for channel in (Channel[name.upper()] for name in settings.robot_channels):
-        gain = per_unit[channel, partner]
-        if gain > 0 and (magnitude := max(lacking / gain, least)) <= _LOUDEST:
-            others = drawn(now, presence[:, None], (presence + magnitude * per_unit[channel])[:, None], needed[:, None])
-            options.append(
-                (channel, float(magnitude), tuple(now.ids[row] for row in np.flatnonzero(others) if row != partner))
-            )
+        gain = per_magnitude(channel)
+        if gain[partner] > 0 and (magnitude := max(lacking / gain[partner], least)) <= _LOUDEST:
+            bystanders = np.flatnonzero(drawn(presence, presence + magnitude * gain, needed) & ~is_partner)
+            options.append((channel, float(magnitude), tuple(ids[row] for row in bystanders)))
     return options
 
 
 def _withdraw(situation: Situation) -> Advice:
     """The nearest free place that draws none of those concerned, facing away from them."""
     goal, entities, settings = situation.goal, situation.entities, situation.settings
-    concerned = entities.kind == Kind.PERSON
+    concerned = entities.is_person
     if goal.target:
         concerned = concerned & (np.arange(len(entities)) == entities.rows.get(goal.target))
     watching = concerned & (situation.focus == ROBOT)
@@ -135,7 +131,7 @@ def _withdraw(situation: Situation) -> Advice:
     sight = Sight.of(entities, places, settings.field_of_view)
     presence = settings.preferences[Channel.BODY] * sight.view * falloff(sight.distance, settings.ranges[Channel.BODY])
     is_free = (_MARGIN * presence < situation.needed[:, [ROBOT]])[concerned].all(axis=0) & _has_room(situation, places)
-    is_free &= intrusion(situation.groups, _xy(places), radius=entities.radius[ROBOT]) == 0
+    is_free &= intrusion(situation.groups, as_xy(places), radius=entities.radius[ROBOT]) == 0
     names = ", ".join(f"'{entities.ids[row]}'" for row in np.flatnonzero(watching))
     if not is_free.any():
         return Advice(False, f"no place near by is out of the focus of {names}", magnitude=math.nan)
@@ -146,7 +142,3 @@ def _withdraw(situation: Situation) -> Advice:
 def _has_room(situation: Situation, places: Points, *ignored: int) -> Bools:
     others = np.delete(situation.entities.position, [ROBOT, *ignored])
     return (np.abs(places[:, None] - others) >= ELBOW_ROOM).all(axis=1)
-
-
-def _xy(places: Points) -> Floats:
-    return np.stack([places.real, places.imag], axis=-1)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from social_metrics.core.arrays import Bools, Ints
-from social_metrics.engagement.entities import Entities, Kind
+from social_metrics.engagement.entities import Entities
 from social_metrics.engagement.sight import SQUARELY, Sight
 from social_metrics.engagement.states import State, attends
 
@@ -48,8 +48,7 @@ def believed_focus(entities: Entities, focus: Ints, shown: Ints, sight: Sight, p
     believed = np.where(knows_target, shown, np.where(sight.look.T >= SQUARELY, observer, CANNOT_TELL))
     believed = np.where(perceives, believed, CANNOT_TELL)
     believed[rows, rows] = focus
-    is_object = entities.kind == Kind.OBJECT
-    return np.where(is_object | is_object[:, None], CANNOT_TELL, believed)
+    return np.where(entities.is_object | entities.is_object[:, None], CANNOT_TELL, believed)
 
 
 def miscommunications(entities: Entities, focus: Ints, believed: Ints, perceives: Bools) -> list[Miscommunication]:
@@ -57,7 +56,7 @@ def miscommunications(entities: Entities, focus: Ints, believed: Ints, perceives
     attending, rows, ids = attends(focus), np.arange(len(focus)), entities.ids
     feels_attended = (believed == rows[:, None]) & (rows != rows[:, None])
     found = []
-    for i, j in np.argwhere((feels_attended != attending.T) & (entities.kind != Kind.OBJECT)[:, None]):
+    for i, j in np.argwhere((feels_attended != attending.T) & ~entities.is_object[:, None]):
         missed = Fault.UNREVEALED if perceives[i, j] else Fault.UNNOTICED
         own = 2 * int(attending[i, j])
         found.append(

@@ -45,4 +45,4 @@ def separation(entities: Entities, distance: Floats, settings: EngagementSetting
 
 
 def _in_formation(entities: Entities) -> Bools:
-    return (entities.cue >= FacingCue.BODY) & (entities.walking < 0.5)
+    return (entities.cue >= FacingCue.BODY.value) & (entities.walking < 0.5)

@@ -1,9 +1,8 @@
 """Stage 1: the effort that each entity receives from each other, EI = T M C A P on every channel.
 
-Arrays over pairs are indexed [receiver, sender], with the channel in front where there is one.
+That is contrast, magnitude, contribution, alignment and preference. Arrays over pairs are [receiver, sender].
 """
 
-import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,9 +10,9 @@ import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats, Ints
 from social_metrics.core.settings.engagement import EngagementSettings
-from social_metrics.engagement.entities import Entities, Kind
+from social_metrics.engagement.entities import Entities, Points
 from social_metrics.engagement.sight import FACING, Sight
-from social_metrics.engagement.signals import Channel, Signal
+from social_metrics.engagement.signals import CHANNELS, Channel, Signal
 
 DELIBERATE = (Channel.GAZE, Channel.TOUCH, Channel.GESTURE, Channel.TALKING)
 _ARM_REACH = 1.2  # m between centres
@@ -33,37 +32,38 @@ class Emission:
     signalled: Bools  # (channel, sender): a signal or a raised hand, as against merely being there
     noise: Floats  # (channel,)
 
-    def addressing(self, sender: int, addressee: int) -> "Emission":
-        """As if the sender gave that one an ordinary signal on every deliberate channel."""
-        changed = copy.deepcopy(self)
-        at = list(DELIBERATE), sender
-        changed.magnitude[at] = changed.contribution[at] = changed.signalled[at] = True
-        changed.addressee[sender] = addressee
-        return changed
+
+@dataclass(frozen=True, eq=False)
+class Senders:
+    """How the senders stand toward the receivers."""
+
+    chest: Points  # (sender,)
+    radius: Floats
+    look: Floats  # [receiver, sender]
+    addresses: Bools
+    together: Bools
 
 
 @dataclass(frozen=True, eq=False)
 class Effort:
-    """The five factors. Each broadcasts to (channel, receiver, sender)."""
+    """What each entity receives from each other."""
 
-    contrast: Floats
-    magnitude: Floats
-    contribution: Floats
-    alignment: Floats
-    preference: Floats
+    by_channel: dict[Channel, Floats]  # only the channels that are in use
+    total: Floats
+    background: Floats  # (channel, receiver): the noise, and the masking by all senders but the robot
 
-    def interpreted(self) -> Floats:
-        return self.contrast * self.magnitude * self.contribution * self.alignment * self.preference
+    def on(self, *channels: Channel) -> Floats:
+        return sum((self.by_channel.get(channel, 0.0) for channel in channels), np.zeros_like(self.total))
 
 
 def emission_of(entities: Entities, sight: Sight, signals: Sequence[Signal], settings: EngagementSettings) -> Emission:
     """What tracks and skeletons show, overlaid with the signals."""
-    magnitude, contribution = np.zeros((len(Channel), len(entities))), np.ones((len(Channel), len(entities)))
-    signalled, noise = np.zeros(magnitude.shape, bool), np.zeros(len(Channel))
+    magnitude, contribution = np.zeros((len(CHANNELS), len(entities))), np.ones((len(CHANNELS), len(entities)))
+    signalled, noise = np.zeros(magnitude.shape, bool), np.zeros(len(CHANNELS))
     addressee = np.full(len(entities), -1)
     magnitude[Channel.WALKING] = entities.walking
     magnitude[Channel.BODY] = magnitude[Channel.BUMPING] = 1.0
-    magnitude[Channel.GAZE] = entities.kind == Kind.PERSON
+    magnitude[Channel.GAZE] = entities.is_person
     magnitude[Channel.GESTURE] = signalled[Channel.GESTURE] = entities.hand_raised
     for signal in sorted(signals, key=lambda signal: signal.magnitude):
         if not signal.sender:
@@ -74,7 +74,7 @@ def emission_of(entities: Entities, sight: Sight, signals: Sequence[Signal], set
         if signal.target and signal.target != signal.sender:
             addressee[at[1]] = entities.rows[signal.target]
     if signalled.any():
-        for sender in np.flatnonzero(signalled[list(DELIBERATE)].any(axis=0) & (addressee < 0)):
+        for sender in np.flatnonzero(signalled[list(DELIBERATE)].any(axis=0) & (addressee < 0)).tolist():
             addressee[sender] = _faced(entities, sight, sender, settings.ranges[Channel.GESTURE])
     return Emission(magnitude, contribution, addressee, signalled, noise)
 
@@ -82,30 +82,51 @@ def emission_of(entities: Entities, sight: Sight, signals: Sequence[Signal], set
 def effort_of(
     entities: Entities, sight: Sight, emission: Emission, together: Bools, settings: EngagementSettings
 ) -> Effort:
-    """The factors between all pairs. `together` marks companions."""
-    count = len(entities)
-    is_addressed = emission.addressee == np.arange(count)[:, None]
-    aim = np.where(is_addressed, 1.0, _OVERHEARD)
-    view = sight.view
-    alignment = np.empty((len(Channel), count, count))
-    alignment[Channel.WALKING] = 1.0
-    alignment[Channel.BODY] = view * frontality(-(sight.direction * entities.chest.conj()).real)
-    alignment[Channel.GAZE] = view * np.maximum(sight.look.T, is_addressed & emission.signalled[Channel.GAZE])
-    alignment[Channel.TOUCH] = is_addressed & (sight.distance <= _ARM_REACH)
-    alignment[Channel.GESTURE] = sight.in_view * aim
-    alignment[Channel.TALKING] = np.where(together, 1.0, aim)
-    alignment[Channel.BUMPING] = sight.distance < entities.radius + entities.radius[:, None]
-    alignment *= falloff(sight.distance, np.array(settings.ranges)[:, None, None])
-    alignment[:, range(count), range(count)] = 0.0
+    """Between all pairs. `together` marks companions."""
+    rows = np.arange(len(entities))
+    receives = (rows != rows[:, None]) & ~entities.is_object[:, None]
+    # Companions do not drown each other out.
+    masks = _MASKING * ~together
+    senders = Senders(entities.chest, entities.radius, sight.look.T, emission.addressee == rows[:, None], together)
+    by_channel, total = {}, np.zeros(receives.shape)
+    background = np.repeat(emission.noise[:, None], len(rows), axis=1)
+    for channel, is_used in zip(CHANNELS, emission.magnitude.any(axis=1).tolist(), strict=True):
+        if not is_used:
+            continue
+        magnitude, contribution = emission.magnitude[channel], emission.contribution[channel]
+        if channel == Channel.WALKING:
+            contribution = contribution * np.where(together | emission.signalled[channel], 1.0, _FOOTSTEPS)
+        aligned = alignment(channel, entities, sight, senders, emission.signalled[channel]) * receives
+        if not aligned.any():
+            continue
+        arriving = magnitude * contribution * aligned * falloff(sight.distance, settings.ranges[channel])
+        masking = masks * arriving
+        everything = background[channel] + masking.sum(axis=1)
+        contrast = 1 / (1 + everything[:, None] - masking)
+        by_channel[channel] = contrast * arriving * settings.preferences[channel]
+        total += by_channel[channel]
+        background[channel] = everything if entities.robot is None else everything - masking[:, entities.robot]
+    return Effort(by_channel, total, background)
 
-    magnitude = emission.magnitude[:, None]
-    contribution = np.repeat(emission.contribution[:, None], count, axis=1)
-    contribution[Channel.WALKING] *= np.where(together | emission.signalled[Channel.WALKING], 1.0, _FOOTSTEPS)
-    # Companions do not drown each other out, and no sender is its own background.
-    masking = _MASKING * magnitude * contribution * alignment * ~together
-    background = (emission.noise[:, None] + masking.sum(axis=2))[:, :, None] - masking
-    preference = np.array(settings.preferences)[:, None, None] * (entities.kind != Kind.OBJECT)[:, None]
-    return Effort(1 / (1 + background), magnitude, contribution, alignment, preference)
+
+def alignment(channel: Channel, entities: Entities, sight: Sight, senders: Senders, signalled: Bools) -> Floats | Bools:
+    """How well senders and receivers are placed for a channel, but for their distance. `sight` is of the senders."""
+    match channel:
+        case Channel.WALKING:
+            return np.ones(1)
+        case Channel.BODY:
+            cosine = -(sight.direction * senders.chest.conj()).real
+            return sight.view * ((1 + _BACK) / 2 + (1 - _BACK) / 2 * cosine)
+        case Channel.GAZE:
+            return sight.view * np.maximum(senders.look, senders.addresses & signalled)
+        case Channel.TOUCH:
+            return senders.addresses & (sight.distance <= _ARM_REACH)
+        case Channel.GESTURE:
+            return sight.in_view * np.where(senders.addresses, 1.0, _OVERHEARD)
+        case Channel.TALKING:
+            return np.where(senders.addresses | senders.together, 1.0, _OVERHEARD)
+        case Channel.BUMPING:
+            return sight.distance < senders.radius + entities.radius[:, None]
 
 
 def self_effort(entities: Entities, settings: EngagementSettings) -> Floats:
@@ -114,17 +135,12 @@ def self_effort(entities: Entities, settings: EngagementSettings) -> Floats:
     return standing + (settings.self_effort_walking - standing) * entities.walking
 
 
-def falloff(distance: Floats, half_range: Floats | float) -> Floats:
+def falloff(distance: Floats, half_range: float) -> Floats:
     return 1 / (1 + (distance / half_range) ** 2)
-
-
-def frontality(cosine: Floats) -> Floats:
-    """The presence of a body, from the cosine between its chest and the way to the receiver."""
-    return (1 + _BACK) / 2 + (1 - _BACK) / 2 * cosine
 
 
 def _faced(entities: Entities, sight: Sight, sender: int, half_range: float) -> int:
     """The person or robot that the sender most plainly faces; -1 if there is none."""
-    look = sight.look[sender] * (entities.kind != Kind.OBJECT)
+    look = sight.look[sender] * ~entities.is_object
     plainness = (look >= FACING) * look**2 * falloff(sight.distance[sender], half_range)
     return int(plainness.argmax()) if plainness.any() else -1

@@ -30,6 +30,9 @@ class Kind(enum.IntEnum):
     OBJECT = 2
 
 
+_KINDS = np.array([Kind.ROBOT, Kind.PERSON, Kind.OBJECT], int)
+
+
 @dataclass(frozen=True, eq=False)
 class Entities:
     """A row each: the robot if there is one, the people, then the objects.
@@ -39,6 +42,8 @@ class Entities:
 
     rows: dict[str, int]  # by id
     kind: Ints
+    is_person: Bools
+    is_object: Bools
     position: Points
     velocity: Points  # 0 where unknown
     walking: Floats  # 0 standing to 1 walking
@@ -109,7 +114,7 @@ class EntityMemory:
         step = self._advance(scene)
         first = int(robot is not None)
         among = slice(first, first + len(people))
-        kind = np.array([Kind.ROBOT] * first + [Kind.PERSON] * len(people) + [Kind.OBJECT] * len(self._objects), int)
+        kind = _KINDS.repeat([first, len(people), len(self._objects)])
         position, velocity, measured, chest = np.zeros((4, len(kind)), complex)
         cue, confidence, hand_raised = np.zeros(len(kind), int), np.zeros(len(kind)), np.zeros(len(kind), bool)
         position[among], position[among.stop :] = as_complex(people.position), self._objects
@@ -118,7 +123,7 @@ class EntityMemory:
         if robot is not None:
             position[0], velocity[0] = complex(*robot.position), complex(*robot.velocity)
             if math.isfinite(robot.yaw):
-                measured[0], cue[0], confidence[0] = np.exp(1j * robot.yaw), FacingCue.BODY, 1.0
+                measured[0], cue[0], confidence[0] = np.exp(1j * robot.yaw), FacingCue.BODY.value, 1.0
 
         velocity = np.where(np.isfinite(velocity), velocity, self._velocity_from(position, step))
         # A ramp around the walking speed, so that noise near it flips nothing.
@@ -130,11 +135,23 @@ class EntityMemory:
 
         by_heading = (cue == 0) & (np.abs(self._heading) >= _LEAST_CONFIDENCE)
         facing = unit(np.where(by_heading, self._heading, self._measured))
-        cue[by_heading], confidence[by_heading] = FacingCue.WALKING, np.abs(self._heading[by_heading])
+        cue[by_heading], confidence[by_heading] = FacingCue.WALKING.value, np.abs(self._heading[by_heading])
         radius = np.array([PERSON_RADIUS, self._robot_radius, 0.0])[kind]
         chest = np.where(chest == 0, facing, chest)
         entities = Entities(
-            self._rows, kind, position, velocity, walking, radius, facing, cue, confidence, chest, hand_raised
+            self._rows,
+            kind,
+            kind == Kind.PERSON.value,
+            kind == Kind.OBJECT.value,
+            position,
+            velocity,
+            walking,
+            radius,
+            facing,
+            cue,
+            confidence,
+            chest,
+            hand_raised,
         )
         return entities, step
 
@@ -168,6 +185,10 @@ class EntityMemory:
 
 def as_complex(points: Floats) -> Points:
     return points[..., 0] + 1j * points[..., 1]
+
+
+def as_xy(points: Points) -> Floats:
+    return np.stack([points.real, points.imag], axis=-1)
 
 
 def unit(vectors: Points) -> Points:

@@ -4,7 +4,7 @@ import numpy as np
 
 from social_metrics.core.arrays import Floats, Ints
 from social_metrics.core.settings.engagement import EngagementSettings
-from social_metrics.engagement.entities import Entities, Kind, Step
+from social_metrics.engagement.entities import Entities, Step
 from social_metrics.engagement.states import attends
 
 NO_FOCUS = -1
@@ -35,8 +35,8 @@ class FocusMemory:
         leader = np.where(declared >= 0, declared, appeal.argmax(axis=1) if len(entities) else 0)
         self._outbid = np.where(leader == self.focus, 0.0, self._outbid + dt)
         moves = (leader != self.focus) & ((self._outbid >= self._settings.dwell) | (declared >= 0))
-        moves |= entities.kind == Kind.OBJECT
-        self.focus = np.where(entities.kind == Kind.OBJECT, NO_FOCUS, np.where(moves, leader, self.focus))
+        moves |= entities.is_object
+        self.focus = np.where(entities.is_object, NO_FOCUS, np.where(moves, leader, self.focus))
         self.duration, self._outbid = np.where(moves, 0.0, self.duration), np.where(moves, 0.0, self._outbid)
 
 

@@ -12,7 +12,7 @@ from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.scene import ROBOT_ID
 from social_metrics.core.settings.engagement import EngagementSettings
 from social_metrics.engagement.effort import Emission
-from social_metrics.engagement.entities import Entities, Kind, Step
+from social_metrics.engagement.entities import Entities, Step
 from social_metrics.engagement.focus import FocusMemory
 from social_metrics.engagement.sight import FACING, SQUARELY, Sight
 
@@ -76,7 +76,7 @@ class RobotAttention:
             return None
         if goal.kind == GoalKind.ENGAGE:
             return entities.rows.get(goal.target, ROBOT)
-        asking = (foci.focus == ROBOT) & (entities.kind == Kind.PERSON)
+        asking = (foci.focus == ROBOT) & entities.is_person
         if goal.kind != GoalKind.AVAILABLE or not asking.any():
             return ROBOT
         if asking[foci.focus[ROBOT]]:

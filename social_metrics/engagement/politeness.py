@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats, Ints
-from social_metrics.engagement.entities import Entities, Kind
+from social_metrics.engagement.entities import Entities
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,17 +29,17 @@ def effort_needed(appeal: Floats, favour: Floats) -> Floats:
     return np.where(leader[:, None] == rows, others.max(axis=1)[:, None], appeal[rows, leader][:, None]) / favour
 
 
-def drawn(entities: Entities, quiet: Floats, loud: Floats, needed: Floats) -> Bools:
-    """[receiver, sender]: people whose focus the louder effort wins and the quiet one does not."""
-    return (quiet <= needed) & (loud > needed) & (entities.kind == Kind.PERSON)[:, None]
+def drawn(quiet: Floats, loud: Floats, needed: Floats) -> Bools:
+    """Whose focus the louder effort wins and the quiet one does not."""
+    return (quiet <= needed) & (loud > needed)
 
 
 def politeness_of(entities: Entities, focus: Ints, quiet: Floats, received: Floats, needed: Floats) -> Politeness:
     """`received` is the total effort [receiver, sender], and `quiet` the same without anyone's signals."""
     rows = np.arange(len(focus))
-    has_partner = (focus != rows) & (focus >= 0) & (entities.kind[focus] != Kind.OBJECT)
+    has_partner = (focus != rows) & (focus >= 0) & ~entities.is_object[focus]
     return Politeness(
         np.where(has_partner, received[focus, rows], np.nan),
         np.where(has_partner, needed[focus, rows], np.nan),
-        drawn(entities, quiet, received, needed).T & (focus[:, None] != rows),
+        drawn(quiet, received, needed).T & (focus[:, None] != rows) & entities.is_person,
     )

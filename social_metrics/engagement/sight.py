@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats
-from social_metrics.engagement.entities import Entities, Kind, Points
+from social_metrics.engagement.entities import Entities, Points
 
 FACING = 0.5  # the least `look` that counts as facing something: 41 degrees
 SQUARELY = 0.75  # within 23 degrees
@@ -33,10 +34,10 @@ class Sight:
         tangent = np.abs(bearing.imag) / np.maximum(bearing.real, 1e-9)
         trust = np.minimum(entities.confidence / _FULL_CONFIDENCE, 1.0)[:, None]
         look = np.maximum(1 - tangent / _GAZE_LIMIT, 0.0) * (bearing.real > 0) * trust
-        sees_all_round = (entities.facing == 0) | (entities.kind == Kind.ROBOT)
+        sees_all_round = (entities.facing == 0) | ~entities.is_person
         return Sight(distance, direction, look, (bearing.real >= math.cos(field_of_view / 2)) | sees_all_round[:, None])
 
-    @property
+    @cached_property
     def view(self) -> Floats:
         """How well something that keeps still is noticed: 1 dead ahead, 0 outside the field of view."""
         return self.in_view * (_PERIPHERY + (1 - _PERIPHERY) * self.look**2)

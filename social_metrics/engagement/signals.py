@@ -24,6 +24,9 @@ class Channel(enum.IntEnum):
     BUMPING = 6
 
 
+CHANNELS = tuple(Channel)
+
+
 @dataclass(frozen=True)
 class Signal:
     """One entity's effort on one channel. Without a sender it is background noise."""

@@ -1,6 +1,6 @@
 """Everything that the model knows at one step. What only some callers want is worked out when asked for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from social_metrics.core.arrays import Bools, Floats, Ints
 from social_metrics.core.settings.engagement import EngagementSettings
 from social_metrics.engagement import beliefs
-from social_metrics.engagement.effort import Emission, self_effort
+from social_metrics.engagement.effort import Effort, Emission, self_effort
 from social_metrics.engagement.entities import Entities
 from social_metrics.engagement.focus import appeal_of
 from social_metrics.engagement.goals import ROBOT, Goal
@@ -16,7 +16,7 @@ from social_metrics.engagement.groups import ALONE
 from social_metrics.engagement.politeness import Politeness, effort_needed, politeness_of
 from social_metrics.engagement.sight import Sight
 from social_metrics.engagement.signals import Channel
-from social_metrics.engagement.spaces import Group, describe_group, intrusion
+from social_metrics.engagement.spaces import Group, describe_group, intrusion, join_pose
 from social_metrics.engagement.states import State, own_states, pair_states
 
 
@@ -33,7 +33,7 @@ class Situation:
     sight: Sight
     emission: Emission
     together: Bools  # [i, j]: companions
-    effort: Floats  # EI, [channel, receiver, sender]
+    effort: Effort
     favour: Floats  # [receiver, sender]
     focus: Ints  # a row: its own for attending to nobody, -1 for an object
     focus_duration: Floats
@@ -61,6 +61,11 @@ class Situation:
 
     @cached_property
     def groups(self) -> tuple[Group, ...]:
+        return tuple(replace(group, join_pose=join_pose(group, self.entities)) for group in self.group_spaces)
+
+    @cached_property
+    def group_spaces(self) -> tuple[Group, ...]:
+        """The groups without where to join them, which costs more than all the rest."""
         return tuple(
             describe_group(label, np.flatnonzero(self.group == label), self.entities, self.settings)
             for label in sorted(set(self.group.tolist()) - {ALONE})
@@ -76,7 +81,7 @@ class Situation:
     @cached_property
     def perceives(self) -> Bools:
         """[i, j]: i sees j, keeps company with j, or hears or feels j more than it takes to be noticed."""
-        sensed = self.effort[[Channel.TALKING, Channel.TOUCH, Channel.BUMPING]].sum(axis=0)
+        sensed = self.effort.on(Channel.TALKING, Channel.TOUCH, Channel.BUMPING)
         return self.sight.in_view | self.together | (sensed > self.settings.self_effort_standing)
 
     @cached_property
@@ -97,9 +102,11 @@ class Situation:
         if not len(self.entities):
             return np.zeros((0, 0))
         own = self_effort(self.entities, self.settings)
-        return effort_needed(appeal_of(self.effort.sum(axis=0), own, self.favour), self.favour)
+        return effort_needed(appeal_of(self.effort.total, own, self.favour), self.favour)
 
     @cached_property
     def politeness(self) -> Politeness:
-        quiet = (self.effort * ~self.emission.signalled[:, None]).sum(axis=0)
-        return politeness_of(self.entities, self.focus, quiet, self.effort.sum(axis=0), self.needed)
+        quiet = self.effort.total.copy()
+        for channel, effort in self.effort.by_channel.items():
+            quiet -= effort * self.emission.signalled[channel]
+        return politeness_of(self.entities, self.focus, quiet, self.effort.total, self.needed)

@@ -1,5 +1,6 @@
 """A group's O-, P- and R-space, where to join it, and how far a point intrudes on it."""
 
+import cmath
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,12 +10,13 @@ from social_metrics.core.arrays import Floats, Ints
 from social_metrics.core.scene import ROBOT_ID
 from social_metrics.core.settings.engagement import EngagementSettings
 from social_metrics.engagement.companionship import faced_spots
-from social_metrics.engagement.entities import PERSON_RADIUS, Entities, as_complex, unit
+from social_metrics.engagement.entities import PERSON_RADIUS, Entities, as_complex
 
 P_SPACE_INTRUSION = 0.25  # at its outer edge
 ELBOW_ROOM = 0.7  # m between centres that a newcomer needs
 AROUND = np.exp(2j * np.pi * np.arange(36) / 36)
-_RING_WIDENING = np.array([[0.0], [0.3], [0.6]])  # m: a closed ring is joined from just outside
+_SIDES = np.array([1j, -1j])
+_WIDENING = np.array([[0.0], [0.3], [0.6]])  # m: a closed ring is joined from just outside
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +49,7 @@ def describe_group(label: int, rows: Ints, entities: Entities, settings: Engagem
         max(ring - PERSON_RADIUS, ring / 2),
         p_radius,
         p_radius + settings.r_space_width,
-        _join_pose(entities, centre, ring, complex(unit(velocity)) if walking else 0),
+        np.full(3, np.nan),
     )
 
 
@@ -66,16 +68,22 @@ def intrusion(groups: Sequence[Group], points: Floats, ahead: Floats | float = 0
     return worst
 
 
-def _join_pose(entities: Entities, centre: complex, ring: float, heading: complex) -> Floats:
+def join_pose(group: Group, entities: Entities) -> Floats:
     """In the widest gap of a standing ring, or at the end of a walking row; of equals, the nearer to the robot."""
-    radii = max(ring, ELBOW_ROOM) + _RING_WIDENING + (ring if heading else 0.0)
-    places = (centre + radii * (heading * np.array([1j, -1j]) if heading else AROUND)).ravel()
-    others = entities.position if entities.robot is None else entities.position[1:]
-    room = np.abs(places[:, None] - others).min(axis=1)
-    cost = np.where(room >= ELBOW_ROOM, 2 * np.abs(places - centre) - room, np.inf)
+    centre, velocity = complex(*group.centre), complex(*group.velocity)
+    if group.walking and velocity:
+        offsets = (group.p_radius + ELBOW_ROOM + _WIDENING - PERSON_RADIUS / 2) * _SIDES * velocity / abs(velocity)
+    else:
+        offsets = (max(group.o_radius + PERSON_RADIUS, ELBOW_ROOM) + _WIDENING) * AROUND
+    offsets = offsets.ravel()
+    others = entities.position[entities.is_person | entities.is_object] - centre
+    others = others[np.abs(others) < abs(offsets[-1]) + ELBOW_ROOM]
+    room = np.abs(offsets[:, None] - others).min(axis=1, initial=2 * ELBOW_ROOM)
+    cost = np.where(room >= ELBOW_ROOM, 2 * np.abs(offsets) - room, np.inf)
     if entities.robot is not None:
-        cost += 0.1 * np.abs(places - entities.position[entities.robot])
-    if np.isinf(cost).all():
-        return np.full(3, np.nan)
-    best = places[cost.argmin()]
-    return np.array([best.real, best.imag, np.angle(heading or centre - best)])
+        cost += 0.1 * np.abs(centre + offsets - entities.position[entities.robot])
+    best = cost.argmin()
+    if np.isinf(cost[best]):
+        return group.join_pose
+    place = centre + offsets[best]
+    return np.array([place.real, place.imag, cmath.phase(velocity if group.walking else -offsets[best])])

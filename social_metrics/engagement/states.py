@@ -16,6 +16,9 @@ class State(enum.IntEnum):
     ENGAGED = 3
 
 
+STATE_NAMES = tuple(state.name.lower() for state in State)
+
+
 def attends(focus: Ints) -> Bools:
     """[i, j]: i focuses on j, who is someone else."""
     rows = np.arange(len(focus))
@@ -30,4 +33,4 @@ def pair_states(focus: Ints) -> Ints:
 
 def own_states(pairs: Ints) -> Ints:
     """Each one's state toward its focus; without one, Requested if anyone focuses on it, else Passive."""
-    return pairs.max(axis=1, initial=State.PASSIVE)
+    return pairs.max(axis=1, initial=0)

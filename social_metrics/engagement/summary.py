@@ -8,12 +8,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats
-from social_metrics.engagement.entities import Kind
+from social_metrics.engagement.entities import as_xy
+from social_metrics.engagement.goals import ROBOT
 from social_metrics.engagement.situation import Situation
-from social_metrics.engagement.spaces import P_SPACE_INTRUSION
-from social_metrics.engagement.states import State
+from social_metrics.engagement.spaces import P_SPACE_INTRUSION, intrusion
+from social_metrics.engagement.states import STATE_NAMES, State
 
 _LONGEST_STEP = 1.0  # s: a longer one is a gap, of which only this much counts
+_PARTS = np.arange(8) / 8  # of a step, since a fast robot crosses an O-space within one
 
 
 @dataclass(frozen=True)
@@ -28,10 +30,10 @@ class Spell:
 
 @dataclass(frozen=True, eq=False)
 class EngagementSummary:
-    """Arrays have a value for each step."""
+    """Arrays have a value for each of `t`."""
 
     t: Floats
-    duration: Floats  # that the step stands for
+    duration: Floats  # that each value stands for
     intrusion: Floats  # 0 to 1; NaN without a robot
     engaged: Bools
     states: list[Spell]  # each person's state toward the robot, in lower case
@@ -39,23 +41,31 @@ class EngagementSummary:
 
     @staticmethod
     def of(situations: Iterable[Situation]) -> "EngagementSummary":
-        steps = []
+        steps, intrusions = [], []
         states: dict[str, list[tuple[int, str]]] = {}
         groups: dict[str, list[tuple[int, str]]] = {}
-        for index, situation in enumerate(situations):
-            to_robot, entities = situation.state_to_robot.tolist(), situation.entities
-            steps.append((situation.t, situation.robot_intrusion(situation.groups), State.ENGAGED in to_robot))
-            for name, kind, state, group in zip(
-                entities.rows, entities.kind.tolist(), to_robot, situation.group.tolist(), strict=True
-            ):
-                if kind == Kind.PERSON:
-                    states.setdefault(name, []).append((index, State(state).name.lower()))
+        situations, later = itertools.tee(situations)
+        next(later, None)
+        for index, now in enumerate(situations):
+            following = next(later, now)
+            duration = min(max(following.t - now.t, 0.0), _LONGEST_STEP)
+            to_robot = now.state_to_robot.tolist()
+            steps.append((now.t, duration, State.ENGAGED in to_robot))
+            intrusions.append(_intrusion_along(now, following, duration))
+            columns = (now.entities.rows, now.entities.is_person.tolist(), to_robot, now.group.tolist())
+            for name, is_person, state, group in zip(*columns, strict=True):
+                if is_person:
+                    states.setdefault(name, []).append((index, STATE_NAMES[state]))
                     if group:
                         groups.setdefault(name, []).append((index, str(group)))
-        t, intrusion, engaged = np.array(steps, float).reshape(-1, 3).T
-        duration = np.clip(np.diff(t, append=t[-1:]), 0.0, _LONGEST_STEP)
+        t, durations, engaged = np.array(steps, float).reshape(-1, 3).T
         return EngagementSummary(
-            t, duration, intrusion, engaged > 0, list(_spells(states, t, duration)), list(_spells(groups, t, duration))
+            (t[:, None] + durations[:, None] * _PARTS).ravel(),
+            durations.repeat(len(_PARTS)) / len(_PARTS),
+            np.ravel(intrusions),
+            engaged.repeat(len(_PARTS)) > 0,
+            list(_spells(states, t, durations)),
+            list(_spells(groups, t, durations)),
         )
 
     def columns(self) -> dict[str, float]:
@@ -69,6 +79,19 @@ class EngagementSummary:
         }
         has_robot = np.isfinite(self.intrusion).any()
         return {name: float(value) if has_robot else math.nan for name, value in columns.items()}
+
+
+def _intrusion_along(now: Situation, following: Situation, duration: float) -> Floats:
+    """On the robot's straight way from one situation to the next."""
+    if now.entities.robot is None:
+        return np.full(len(_PARTS), np.nan)
+    if not now.group_spaces:
+        return np.zeros(len(_PARTS))
+    start = end = now.entities.position[ROBOT]
+    if following.entities.robot is not None and duration < _LONGEST_STEP:
+        end = following.entities.position[ROBOT]
+    way = as_xy(start + (end - start) * _PARTS)
+    return intrusion(now.group_spaces, way, duration * _PARTS, now.entities.radius[ROBOT])
 
 
 def _spells(labels: dict[str, list[tuple[int, str]]], t: Floats, duration: Floats) -> Iterator[Spell]:

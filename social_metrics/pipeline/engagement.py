@@ -8,7 +8,7 @@ from social_metrics.core.scene import Scene
 from social_metrics.core.settings import Settings
 from social_metrics.engagement.companionship import Companionship
 from social_metrics.engagement.effort import effort_of, emission_of, self_effort
-from social_metrics.engagement.entities import EntityMemory, Kind
+from social_metrics.engagement.entities import EntityMemory
 from social_metrics.engagement.focus import FocusMemory, appeal_of
 from social_metrics.engagement.goals import ROBOT, Goal, GoalKind, RobotAttention
 from social_metrics.engagement.groups import GroupMemory, focus_chains
@@ -18,7 +18,7 @@ from social_metrics.engagement.situation import Situation
 from social_metrics.engagement.summary import EngagementSummary
 
 _COMPLAINT_TIME = 3.0  # s for which an unusable signal is reported
-_SUMMARY_STEP = 0.19  # s: foci and groups change no faster, so a summary skips the scenes between
+_SUMMARY_STEP = 0.24  # s: foci and groups change no faster, so a summary skips the scenes between
 
 
 class EngagementStage:
@@ -48,25 +48,22 @@ class EngagementStage:
 
         # Who keeps company. The robot does only while it attends to someone, or it could never intrude.
         separation = self._groups.advance(step, self._companionship.update(entities, sight.distance, step))
-        takes_part = entities.kind == Kind.PERSON
+        takes_part = entities.is_person.copy()
         if entities.robot is not None:
-            takes_part[ROBOT] = (
-                entities.kind[self._foci.focus[ROBOT]] == Kind.PERSON and separation[ROBOT, self._foci.focus[ROBOT]] < 1
-            )
+            partner = self._foci.focus[ROBOT]
+            takes_part[ROBOT] = entities.is_person[partner] and separation[ROBOT, partner] < 1
         together = (separation < 1) & takes_part & takes_part[:, None]
 
         # Effort.
         emission = emission_of(entities, sight, self._signals.active(scene.t, entities.rows), settings)
-        effort = effort_of(entities, sight, emission, together, settings).interpreted()
+        effort = effort_of(entities, sight, emission, together, settings)
 
         # Focus, from which the states follow.
         declared, robot_shows = emission.addressee.copy(), ROBOT
         if entities.robot is not None:
             declared[ROBOT], robot_shows = self._robot.update(self._goal, entities, sight, emission, self._foci, step)
         favour = self._foci.favour()
-        self._foci.update(
-            entities, appeal_of(effort.sum(axis=0), self_effort(entities, settings), favour), declared, step.dt
-        )
+        self._foci.update(entities, appeal_of(effort.total, self_effort(entities, settings), favour), declared, step.dt)
 
         # Groups.
         self._groups.update(focus_chains(self._foci.focus, separation, together, entities.walking >= 0.5))

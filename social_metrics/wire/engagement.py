@@ -68,6 +68,9 @@ def _entities(situation: Situation) -> list[Fields]:
     bystanders: list[list[str]] = [[] for _ in ids]
     for sender, bystander in np.argwhere(politeness.bystanders):
         bystanders[sender].append(ids[bystander])
+    effort = np.zeros((len(ids), len(Channel)))
+    for channel, received in situation.effort.by_channel.items():
+        effort[:, channel] = received[np.arange(len(ids)), focus]
     numbers = {
         "kind": entities.kind,
         "x": entities.position.real,
@@ -85,7 +88,7 @@ def _entities(situation: Situation) -> list[Fields]:
     columns = {
         "id": ids,
         "focus": situation.focus_ids,
-        "effort": situation.effort[:, np.arange(len(ids)), focus].T,
+        "effort": effort,
         "bystanders": bystanders,
         **{name: column.tolist() for name, column in numbers.items()},
     }

@@ -12,7 +12,7 @@ A, B = Someone(0, 2), Someone(2, 0)
 
 
 def received(room, channel):
-    return room.now.effort[channel, room.row("a"), room.row("b")]
+    return room.now.effort.on(channel)[room.row("a"), room.row("b")]
 
 
 def test_effort_is_the_product_of_its_five_factors():
@@ -111,12 +111,12 @@ def test_listeners_focus_on_the_speaker():
 def test_a_signal_counts_from_its_stamp_until_it_ends_or_is_ended():
     room = Room()
     room.stage.signal(Signal("b", Channel.TALKING, "a", t=room.t + 0.45, duration=0.5))
-    heard = [room.run(0.1, a=A, b=B).effort[Channel.TALKING].any() for _ in range(12)]
+    heard = [room.run(0.1, a=A, b=B).effort.on(Channel.TALKING).any() for _ in range(12)]
     assert np.flatnonzero(heard).tolist() == [4, 5, 6, 7, 8, 9]
     room.stage.signal(Signal("b", Channel.TALKING, duration=np.inf))
-    assert room.run(a=A, b=B).effort[Channel.TALKING].any()
+    assert room.run(a=A, b=B).effort.on(Channel.TALKING).any()
     room.stage.signal(Signal("b", Channel.TALKING, magnitude=0))
-    assert not room.run(0.1, a=A, b=B).effort[Channel.TALKING].any()
+    assert not room.run(0.1, a=A, b=B).effort.on(Channel.TALKING).any()
 
 
 @pytest.mark.parametrize(

@@ -43,9 +43,12 @@ def test_alex_bob_and_carla():
     effort = room.run(alex=alex, bob=bob._replace(hand=True), carla=carla).effort
     assert (room.focus("alex"), room.focus("bob"), room.focus("carla")) == ("carla", "carla", "bob")
     assert (room.state("bob", "carla"), room.state("alex", "carla")) == (State.ENGAGED, State.BUILDUP)
-    heard = {name: set(np.flatnonzero(effort[:, room.row("carla"), room.row(name)])) for name in ("alex", "bob")}
+    heard = {
+        name: {channel for channel in Channel if effort.on(channel)[room.row("carla"), room.row(name)]}
+        for name in ("alex", "bob")
+    }
     assert heard == {"alex": {Channel.BODY, Channel.GAZE}, "bob": {Channel.BODY, Channel.GAZE, Channel.GESTURE}}
-    assert not effort[:, room.row("alex"), room.row("bob")].any()
+    assert effort.total[room.row("alex"), room.row("bob")] == 0
 
 
 places = st.builds(complex, st.integers(-6, 6), st.integers(-6, 6)).map(lambda at: at / 2)
@@ -77,7 +80,7 @@ def test_what_holds_in_any_scene(moments, has_robot):
         assert (engaged == engaged.T).all()
         assert ((now.states == State.BUILDUP) == (now.states == State.REQUESTED).T).all()
         assert (now.states[is_object] <= State.REQUESTED).all() and not now.group[is_object].any()
-        assert np.isfinite(now.effort).all() and (now.effort >= 0).all()
+        assert np.isfinite(now.effort.total).all() and (now.effort.total >= 0).all()
         assert all(0 <= group.o_radius < group.p_radius < group.r_radius for group in now.groups)
         assert serialize(ENGAGEMENT, encode_engagement(now))
 
