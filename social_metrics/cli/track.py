@@ -1,0 +1,63 @@
+"""social-metrics track BAG -o tracks.csv
+
+Finds and follows the people in a bag of raw sensor data: a 3D LiDAR's clouds, a ZED's bodies, or both.
+By default each row is what the robot would have known at that stamp; --smooth uses the future too.
+
+The table has a row for the robot and for each person at every update: t, id, x, y, vx, vy, yaw in odometry's
+frame, then for people sigma (of the position, m) and the seconds since each sensor saw them.
+"""
+
+import argparse
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from social_metrics.cli.options import add_sensor_options, warn
+from social_metrics.core.scene import ROBOT_ID, Scene
+from social_metrics.core.settings import Settings
+from social_metrics.offline.bags import Bag
+from social_metrics.offline.tables import refuse_overwriting, write_table
+from social_metrics.offline.tracking import SensorTopics, track_bag
+
+_COLUMNS = ("t", "id", "x", "y", "vx", "vy", "yaw", "sigma", "lidar_age", "camera_age")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("bag", type=Path, metavar="BAG", help="a rosbag2 folder, or a .db3, .mcap or ROS 1 .bag file")
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="CSV", help="the track table to write")
+    parser.add_argument("--smooth", action="store_true", help="the best estimate with hindsight")
+    add_sensor_options(parser)
+
+
+def run(arguments: argparse.Namespace, settings: Settings) -> int:
+    refuse_overwriting(arguments.output, arguments.bag, *arguments.config)
+    topics = SensorTopics(arguments.points_topic, arguments.odom_topic, arguments.camera_topic)
+    people: set[str] = set()
+    with Bag(arguments.bag) as bag:
+        scenes = track_bag(
+            bag,
+            settings,
+            smooth=arguments.smooth,
+            stationary=arguments.stationary,
+            topics=topics,
+            problems=bag.problems,
+        )
+        write_table(arguments.output, _COLUMNS, _rows(scenes, people))
+    warn(bag.path, bag.problems)
+    count = "1 person" if len(people) == 1 else f"{len(people)} people"
+    print(f"{arguments.output}: {count}, {'smoothed' if arguments.smooth else 'causal'}")
+    return 0
+
+
+def _rows(scenes: Iterable[Scene], seen: set[str]) -> Iterator[Sequence[object]]:
+    for scene in scenes:
+        robot, people = scene.robot, scene.people
+        if robot:
+            yield scene.t, ROBOT_ID, *robot.position, *robot.velocity, robot.yaw, None, None, None
+        seen.update(people.ids)
+        sigma = np.sqrt((people.covariance[:, 0, 0] + people.covariance[:, 1, 1]) / 2)
+        columns = [people.position, people.velocity, people.body_yaw, sigma, people.lidar_age, people.camera_age]
+        for name, values in zip(people.ids, np.column_stack(columns).tolist(), strict=True):
+            yield scene.t, name, *(None if math.isinf(value) else value for value in values)

@@ -1,0 +1,113 @@
+"""Measures the things that segmentation found, all at once, from sums over their points."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from social_metrics.core.arrays import Bools, Floats, Ints
+
+LOWEST = 0.3  # m above the floor: under it are grass, kerbs and the error of the floor itself
+HIGHEST = 2.4  # m: far enough over a head to tell a post or a door frame
+_SLICE = 0.05  # m
+_SLICES = round(HIGHEST / _SLICE) + 1
+_HIPS, _SHOULDERS = 0.5, 0.83  # shares of a person's height
+_LEAST_TRUNK = 0.4  # m under the top that count as trunk, however low the view ends
+_HEAD = 0.15  # m under the crown
+_TYPICAL_HEIGHT = 1.7  # m
+_LEGS, _TRUNK, _NECK, _CROWN = range(4)
+_UNIFORM = np.sqrt(12)  # the length of an even spread, in standard deviations
+_TINY = 1e-7
+
+
+@dataclass(frozen=True, eq=False)
+class Outlines:
+    """The vertical extent of each thing, in metres above the floor."""
+
+    middle: Floats  # (n, 2) the mean of its points, from the sensor
+    points: Ints
+    top: Floats
+    bottom: Floats
+    beam_gap: Floats  # between the heights at which it was hit
+
+    @staticmethod
+    def of(thing: Ints, count: int, x: Floats, y: Floats, height: Floats) -> "Outlines":
+        layers = np.bincount(thing * _SLICES + (height / _SLICE).astype(np.intp), minlength=count * _SLICES)
+        layers = layers.reshape(count, _SLICES)
+        is_hit, points = layers > 0, layers.sum(axis=1)
+        top = (_SLICES - 0.5 - is_hit[:, ::-1].argmax(axis=1)) * _SLICE
+        bottom = (is_hit.argmax(axis=1) + 0.5) * _SLICE
+        middle = np.column_stack([np.bincount(thing, x, count), np.bincount(thing, y, count)])
+        beam_gap = (top - bottom) / np.maximum(is_hit.sum(axis=1) - 1, 1)
+        return Outlines(middle / np.maximum(points, 1)[:, None], points, top, bottom, beam_gap)
+
+    def select(self, rows: Bools) -> "Outlines":
+        return Outlines(*(column[rows] for column in vars(self).values()))
+
+
+@dataclass(frozen=True, eq=False)
+class Shapes:
+    """Each thing measured as if it were a person, in metres. Widths are across the line of sight; NaN if unseen."""
+
+    surface: Floats  # (n, 2) the middle of the trunk's near side, from the sensor
+    width: Floats  # of the trunk
+    length: Floats  # of the trunk, along its longest horizontal axis
+    thickness: Floats  # the trunk's standard deviation about a vertical plane
+    bulge: Floats  # how much nearer the trunk's middle is than its sides
+    roughness: Floats  # the standard deviation that the bulge leaves unexplained
+    head_width: Floats
+    head_offset: Floats  # from the trunk
+    leg_width: Floats
+    leg_offset: Floats
+
+    @staticmethod
+    def of(outlines: Outlines, is_cut: Bools, thing: Ints, x: Floats, y: Floats, height: Floats) -> "Shapes":
+        """`is_cut` marks things that leave the sensor's view at the top."""
+        distance = np.maximum(np.hypot(*outlines.middle.T), _TINY)
+        ahead = outlines.middle / distance[:, None]
+        cos, sin = ahead[:, 0].take(thing), ahead[:, 1].take(thing)
+        across, along = y * cos - x * sin, x * cos + y * sin - distance.take(thing)
+        sums = _sums(thing * 4 + _parts(outlines.top, is_cut, thing, height), len(distance), across, along)
+        trunk = np.where(sums[0, :, _TRUNK] >= 3, sums[:, :, _TRUNK], sums.sum(axis=2))
+        # Moments of u, across the line of sight, and v, along it.
+        _, u, v, uu, uv, vv, uuu, uuuu, uuv = trunk / trunk[0]
+        var_u, cov_uv, var_v = uu - u * u + _TINY, uv - u * v, vv - v * v
+        mean_var, half_difference = (var_u + var_v) / 2, np.hypot((var_u - var_v) / 2, cov_uv)
+        # The parabola through the trunk: v against the part of u^2 that u does not explain.
+        skew = uuu - u * uu
+        cov_square = uuv - uu * v - skew * cov_uv / var_u
+        curvature = cov_square / (np.maximum(uuuu - uu * uu - skew**2 / var_u, 0) + _TINY)
+        part_u, part_v, part_uu = sums[1:4] / np.where(sums[0] > 0, sums[0], np.nan)
+        widths = _UNIFORM * _root(part_uu - part_u**2)
+        offsets = np.hypot(part_u - u[:, None], part_v - v[:, None])
+        return Shapes(
+            surface=ahead * (distance + v)[:, None] + ahead[:, ::-1] * (-1, 1) * u[:, None],
+            width=_UNIFORM * _root(var_u),
+            length=_UNIFORM * _root(mean_var + half_difference),
+            thickness=_root(mean_var - half_difference),
+            bulge=curvature * 3 * var_u,
+            roughness=_root(var_v - cov_uv**2 / var_u - curvature * cov_square),
+            head_width=widths[:, _CROWN],
+            head_offset=offsets[:, _CROWN],
+            leg_width=widths[:, _LEGS],
+            leg_offset=offsets[:, _LEGS],
+        )
+
+
+def _parts(top: Floats, is_cut: Bools, thing: Ints, height: Floats) -> Ints:
+    """The part of the body that each point would be."""
+    stature = np.where(is_cut, np.maximum(top, _TYPICAL_HEIGHT), top)
+    borders = (np.minimum(_HIPS * stature, top - _LEAST_TRUNK), _SHOULDERS * stature, stature - _HEAD)
+    part = np.zeros(len(thing), np.intp)
+    for border in borders:
+        part += height > border.take(thing)
+    return part
+
+
+def _sums(group: Ints, count: int, u: Floats, v: Floats) -> Floats:
+    uu = u * u
+    terms = (None, u, v, uu, u * v, v * v, uu * u, uu * uu, uu * v)
+    return np.array([np.bincount(group, term, 4 * count) for term in terms], float).reshape(len(terms), count, 4)
+
+
+def _root(variance: Floats) -> Floats:
+    return np.sqrt(np.maximum(variance, 0))

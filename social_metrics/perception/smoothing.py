@@ -1,0 +1,141 @@
+"""The best estimate with hindsight: a Rauch-Tung-Striebel smoother over each person's detections."""
+
+import dataclasses
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from social_metrics.core.arrays import Floats, Ints
+from social_metrics.core.detections import Detections
+from social_metrics.core.scene import FacingCue, People, Scene
+from social_metrics.perception import kalman
+from social_metrics.perception.facing import direction_columns, walking_heading
+from social_metrics.perception.personhood import POSSIBLE
+from social_metrics.perception.tracks import FIRST_SPEED
+
+_SIGHTING = ("t", "stamp", "x", "y", "xx", "xy", "yx", "yy", "score", "is_camera")
+_T, _STAMP, _SCORE, _IS_CAMERA = (_SIGHTING.index(name) for name in ("t", "stamp", "score", "is_camera"))
+_PLACE, _COVARIANCE = slice(2, 4), slice(4, 8)
+_LONGEST_PAST = 1200  # sightings kept of something that is no person yet
+_SAFE_PAST = 1.5  # s before it was trusted that count, if until then it looked like furniture
+_UNKNOWN = 1e4  # m^2
+_FACING = ("yaw", "yaw_source", "yaw_confidence")
+
+
+class History:
+    """The detections of each track in one run of the tracker. Those of things that never became people are let go."""
+
+    def __init__(self) -> None:
+        self._sightings: dict[int, list[list[float]]] = defaultdict(list)
+        self._ids: dict[int, int] = {}
+
+    def add(self, serials: Ints, detections: Detections, columns: Ints) -> None:
+        rows = np.empty((len(columns), len(_SIGHTING)))
+        rows[:, _T], rows[:, _STAMP] = detections.t + detections.time_offset[columns], detections.t
+        rows[:, _PLACE], rows[:, _COVARIANCE] = (
+            detections.position[columns],
+            detections.covariance[columns].reshape(-1, 4),
+        )
+        rows[:, _SCORE], rows[:, _IS_CAMERA] = detections.score[columns], detections.sensor == "camera"
+        for serial, row in zip(serials.tolist(), rows.tolist(), strict=True):
+            sightings = self._sightings[serial]
+            sightings.append(row)
+            if len(sightings) > _LONGEST_PAST and serial not in self._ids:
+                del sightings[0]
+
+    def name(self, serial: int, person: int) -> None:
+        """A track has become a person."""
+        self._ids[serial] = person
+        sightings = self._sightings[serial]
+        if np.median([row[_SCORE] for row in sightings]) < POSSIBLE:
+            sightings[:] = [row for row in sightings if row[_T] > sightings[-1][_T] - _SAFE_PAST]
+
+    def merge(self, serials: Ints, person: int) -> None:
+        names = {self._ids[serial] for serial in serials}
+        self._ids.update({serial: person for serial, name in self._ids.items() if name in names})
+
+    def end(self, serials: Ints) -> None:
+        for serial in set(serials.tolist()) - self._ids.keys():
+            del self._sightings[serial]
+
+    def smooth(self, scenes: Sequence[Scene], acceleration_noise: float) -> list[Scene]:
+        """The same scenes, with each person from their first sighting to their last, gaps included."""
+        by_person = defaultdict(list)
+        for serial, person in self._ids.items():
+            by_person[person] += self._sightings[serial]
+        stamps = np.array([scene.t for scene in scenes])
+        present: list[list[tuple[str, Floats]]] = [[] for _ in scenes]
+        for person, rows in sorted(by_person.items()):
+            sightings = np.array(sorted(rows))
+            steps = np.flatnonzero((stamps >= sightings[:, _STAMP].min()) & (stamps <= sightings[:, _STAMP].max()))
+            state, covariance = _smoothed(sightings, stamps[steps], acceleration_noise)
+            ages = [_ages(sightings[sightings[:, _IS_CAMERA] == sensor, _STAMP], stamps[steps]) for sensor in (0, 1)]
+            for step, row in zip(steps, np.column_stack([state, covariance.reshape(-1, 16), *ages]), strict=True):
+                present[step].append((str(person), row))
+        return [
+            dataclasses.replace(scene, people=_people(rows, scene.people))
+            for scene, rows in zip(scenes, present, strict=True)
+        ]
+
+
+def _smoothed(sightings: Floats, stamps: Floats, acceleration_noise: float) -> tuple[Floats, Floats]:
+    """States and covariances at the stamps."""
+    times = np.concatenate([sightings[:, _T], stamps])
+    order = np.argsort(times, kind="stable")
+    count, steps = len(times), np.diff(times[order], prepend=times.min())
+    state, covariance = np.array([*sightings[0, _PLACE], 0, 0]), np.diag([_UNKNOWN] * 2 + [FIRST_SPEED**2] * 2)
+    states, covariances = np.empty((2, count, 4)), np.empty((2, count, 4, 4))  # before and after each sighting
+    for step, (row, dt) in enumerate(zip(order, steps, strict=True)):
+        states[0, step], covariances[0, step] = state, covariance = kalman.predict(
+            state, covariance, dt, acceleration_noise
+        )
+        if row < len(sightings):
+            gain = covariance[:, :2] @ np.linalg.inv(covariance[:2, :2] + sightings[row, _COVARIANCE].reshape(2, 2))
+            state, covariance = state + gain @ (sightings[row, _PLACE] - state[:2]), covariance - gain @ covariance[:2]
+        states[1, step], covariances[1, step] = state, covariance
+    gains = np.linalg.solve(
+        covariances[0, 1:], np.array([kalman.transition(dt) for dt in steps])[1:] @ covariances[1, :-1]
+    ).swapaxes(1, 2)
+    for step in range(count - 2, -1, -1):
+        gain = gains[step]
+        states[1, step] += gain @ (states[1, step + 1] - states[0, step + 1])
+        covariances[1, step] += gain @ (covariances[1, step + 1] - covariances[0, step + 1]) @ gain.T
+    wanted = order >= len(sightings)
+    return states[1, wanted], covariances[1, wanted]
+
+
+def _ages(seen: Floats, stamps: Floats) -> Floats:
+    seen = np.concatenate([[-np.inf], np.sort(seen)])
+    return stamps - seen[np.searchsorted(seen, stamps, side="right") - 1]
+
+
+def _people(rows: list[tuple[str, Floats]], causal: People) -> People:
+    """Facing is the camera's where the causal tracker had it, and else that of the smoothed walk."""
+    ids = [name for name, _ in rows]
+    values = np.array([row for _, row in rows]).reshape(len(rows), 22)
+    heading = walking_heading(values[:, 2:4])
+    columns = direction_columns("body", heading, FacingCue.WALKING) | direction_columns(
+        "head", heading / 2, FacingCue.WALKING
+    )
+    columns["hand_raised"] = np.zeros(len(ids), bool)
+    for row, name in enumerate(ids):
+        if name in causal.ids:
+            live = causal.ids.index(name)
+            columns["hand_raised"][row] = causal.hand_raised[live]
+            for part in ("body", "head"):
+                if (
+                    getattr(causal, f"{part}_yaw_source")[live] > FacingCue.WALKING
+                    or not columns[f"{part}_yaw_source"][row]
+                ):
+                    for column in (f"{part}_{suffix}" for suffix in _FACING):
+                        columns[column][row] = getattr(causal, column)[live]
+    return People.of(
+        ids,
+        values[:, :2],
+        values[:, 2:4],
+        covariance=values[:, 4:20].reshape(-1, 4, 4),
+        lidar_age=values[:, 20],
+        camera_age=values[:, 21],
+        **columns,
+    )

@@ -1,0 +1,189 @@
+"""One tracker for both sensors, in a world-fixed frame."""
+
+import itertools
+import math
+from collections import deque
+from collections.abc import Iterator
+
+import numpy as np
+
+from social_metrics.core.arrays import Bools, Ints
+from social_metrics.core.detections import Detections
+from social_metrics.core.scene import People, RobotState
+from social_metrics.core.settings import Settings
+from social_metrics.perception import facing, kalman, trust
+from social_metrics.perception.agreement import Agreement
+from social_metrics.perception.association import FRESH, associate
+from social_metrics.perception.identity import duplicates, predecessor
+from social_metrics.perception.smoothing import History
+from social_metrics.perception.tracks import blank_tracks, in_world, joined, seen_at, select
+from social_metrics.perception.view import Vantage
+
+_VANTAGES = 10  # clouds
+_BODY_RADIUS = 0.3  # m
+_ESTABLISHED = 5  # detections, after which a thing is remembered while it is hidden
+_THING_MEMORY = 2.0  # s
+_CAMERA_DISCOUNT = 6.0  # on its variance beside the LiDAR, since its errors last for many frames
+_CAMERA_COAST = 0.5  # s: a camera drops a few frames now and then
+
+
+class Tracker:
+    """Follows everything of about a person's size, and reports what has earned trust.
+
+    Args:
+        ids: Where new people's ids come from.
+        history: Receives all that smoothing needs, if given.
+    """
+
+    def __init__(self, settings: Settings, ids: Iterator[int] | None = None, history: History | None = None) -> None:
+        self.now = -math.inf
+        self.agreement = Agreement()
+        self._settings, self._lidar = settings.tracker, settings.lidar
+        self._ids, self._serials = ids or itertools.count(1), 0
+        self._history = history
+        self._tracks = blank_tracks(0)
+        self._vantages: deque[Vantage] = deque(maxlen=_VANTAGES)
+        self._lidar_origin = np.full(2, np.nan)
+        self._lidar_t = -math.inf
+
+    def update(self, detections: Detections, robot: RobotState) -> None:
+        """Take in detections, with the robot's state at their stamp. Late ones revise the present state."""
+        detections = in_world(detections, robot)
+        self._advance(detections.t)
+        if detections.sensor == "camera":
+            detections = self._without_pictures(detections)
+            self.agreement.note(self._tracks, self.now, detections, robot)
+        else:
+            self._lidar_origin, self._lidar_t = detections.origin, detections.t
+            if detections.view:
+                vantage = Vantage(detections.t, detections.origin, robot.yaw, self._lidar.max_range, detections.view)
+                self._vantages.append(vantage)
+        rows, columns = associate(self._tracks, self.now, detections, self._settings.acceleration_noise)
+        if detections.sensor == "camera":
+            is_supported = detections.t - self._tracks["lidar_t"][rows] < FRESH
+            detections.covariance[columns[is_supported]] *= _CAMERA_DISCOUNT
+        self._correct(rows, detections, columns)
+        rows, columns = self._start_tracks(rows, detections, columns)
+        self._note(rows, detections, columns)
+        self._judge()
+
+    def people(self) -> People:
+        """Everyone who is reported, as of `now`."""
+        tracks = self._tracks
+        unseen = self.now - seen_at(tracks)
+        is_blind = np.hypot(*(tracks["state"][:, :2] - self._lidar_origin).T) < self._lidar.min_range + _BODY_RADIUS
+        # A cloud that has not come yet says nothing of who is hidden.
+        is_followed = (
+            (self._lidar_t - tracks["lidar_t"] <= self._settings.max_coast)
+            & (unseen < _CAMERA_COAST + self._settings.max_coast)
+            if math.isfinite(self._lidar_t)
+            else False
+        )
+        is_filmed = self.now - tracks["camera_t"] < max(_CAMERA_COAST, self._settings.max_coast)
+        tracks = joined(tracks, (tracks["id"] > 0) & (is_followed | is_filmed | is_blind), 0)
+        return People(
+            tuple(map(str, tracks["id"].tolist())),
+            tracks["state"][:, :2].copy(),
+            tracks["state"][:, 2:].copy(),
+            tracks["covariance"].copy(),
+            self.now - tracks["lidar_t"],
+            self.now - tracks["camera_t"],
+            **facing.facing_columns(tracks, self.now),
+        )
+
+    def _advance(self, t: float) -> None:
+        if t <= self.now:
+            return
+        tracks = self._tracks
+        memory = np.where(
+            tracks["id"] > 0,
+            self._settings.max_occlusion,
+            np.where(tracks["hits"] < _ESTABLISHED, FRESH, _THING_MEMORY),
+        )
+        self._drop(t - seen_at(tracks) > memory)
+        tracks = self._tracks
+        if len(tracks):
+            # Hidden furniture stays where it is.
+            tracks["state"][(tracks["id"] == 0) & (t - seen_at(tracks) > FRESH), 2:] = 0
+            tracks["state"], tracks["covariance"] = kalman.predict(
+                tracks["state"], tracks["covariance"], t - self.now, self._settings.acceleration_noise
+            )
+        self.now = t
+
+    def _drop(self, dropped: Bools) -> None:
+        if dropped.any():
+            if self._history:
+                self._history.end(self._tracks["serial"][dropped])
+            self._tracks = joined(self._tracks, ~dropped, 0)
+
+    def _without_pictures(self, camera: Detections) -> Detections:
+        """Drop posters and reflections: people whom the camera sees where the LiDAR sees a flat wall."""
+        vantage = min(self._vantages, key=lambda vantage: abs(vantage.t - camera.t), default=None)
+        if vantage is None or abs(vantage.t - camera.t) > FRESH or not len(camera):
+            return camera
+        return select(camera, ~vantage.saw_wall(camera.position, camera.covariance))
+
+    def _correct(self, rows: Ints, detections: Detections, columns: Ints) -> None:
+        tracks = self._tracks
+        state, covariance = tracks["state"][rows], tracks["covariance"][rows]
+        if detections.sensor == "lidar":
+            is_cameras = tracks["camera_t"][rows] > tracks["lidar_t"][rows] + FRESH
+            covariance[:, :2, :2] += tracks["camera_covariance"][rows] * is_cameras[:, None, None]
+        lead = detections.t - self.now + detections.time_offset[columns]
+        expected, spread, cross = kalman.expect(state, covariance, lead, self._settings.acceleration_noise)
+        tracks["state"][rows], tracks["covariance"][rows] = kalman.correct(
+            state, covariance, cross, detections.position[columns] - expected, spread + detections.covariance[columns]
+        )
+
+    def _start_tracks(self, rows: Ints, detections: Detections, columns: Ints) -> tuple[Ints, Ints]:
+        """Give each unpaired detection a track, and return all pairs."""
+        is_new = np.ones(len(detections), bool)
+        is_new[columns] = False
+        new, count = np.flatnonzero(is_new), len(self._tracks)
+        if not len(new):
+            return rows, columns
+        self._tracks = joined(self._tracks, np.ones(count, bool), len(new))
+        born = self._tracks[count:]
+        born["serial"] = self._serials + np.arange(len(new))
+        self._serials += len(new)
+        born["born"] = detections.t
+        born["state"][:, :2] = detections.position[new]
+        born["covariance"][:, :2, :2] = detections.covariance[new]
+        step = np.tile(np.eye(4), (len(new), 1, 1))
+        step[:, 0, 2] = step[:, 1, 3] = self.now - detections.t - detections.time_offset[new]
+        born["covariance"] = step @ born["covariance"] @ step.swapaxes(1, 2)
+        return np.concatenate([rows, count + np.arange(len(new))]), np.concatenate([columns, new])
+
+    def _note(self, rows: Ints, detections: Detections, columns: Ints) -> None:
+        tracks, seen = self._tracks, f"{detections.sensor}_t"
+        tracks["hits"][rows] += 1
+        tracks[seen][rows] = np.maximum(tracks[seen][rows], detections.t)
+        tracks["last_place"][rows] = tracks["state"][rows, :2]
+        if detections.sensor == "lidar":
+            trust.note_lidar(tracks, rows, detections, columns, self._vantages)
+        else:
+            trust.note_camera(tracks, rows, detections, columns)
+            facing.note_facing(tracks, rows, detections, columns)
+        facing.note_walking(tracks, self.now)
+        if self._history:
+            self._history.add(tracks["serial"][rows], detections, columns)
+
+    def _judge(self) -> None:
+        tracks = self._tracks
+        is_person = trust.are_people(tracks, self.now, self._settings.trust_shape)
+        dropped = ~is_person & (tracks["id"] > 0)
+        for row in np.flatnonzero(is_person & (tracks["id"] == 0)):
+            earlier = predecessor(tracks, row, self.now, dropped)
+            if earlier is None:
+                tracks["id"][row] = next(self._ids)
+            else:
+                tracks["id"][row], dropped[earlier] = tracks["id"][earlier], True
+                tracks["is_proven"][row] |= tracks["is_proven"][earlier]
+            if self._history:
+                self._history.name(tracks["serial"][row], tracks["id"][row])
+        for kept, other in duplicates(tracks, self.now, dropped):
+            tracks["id"][kept], dropped[other] = min(tracks["id"][kept], tracks["id"][other]), True
+            tracks["is_proven"][kept] |= tracks["is_proven"][other]
+            if self._history:
+                self._history.merge(tracks["serial"][[kept, other]], tracks["id"][kept])
+        self._drop(dropped)

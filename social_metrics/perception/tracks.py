@@ -1,0 +1,91 @@
+"""The tracker's table: a row for each thing that it follows, person or not."""
+
+import dataclasses
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from social_metrics.core.arrays import Bools, Floats
+from social_metrics.core.detections import Detections
+from social_metrics.core.frames import rotation_2d
+from social_metrics.core.scene import RobotState
+
+Tracks = NDArray[Any]
+
+FIRST_SPEED = 1.2  # m/s: the standard deviation of a new track's velocity along each axis
+_SMALLEST_VARIANCE = 1e-4  # m^2
+_FARTHEST = 1e3  # m
+
+_COLUMNS: dict[str, tuple[Any, Any]] = {
+    "serial": (np.int64, 0),
+    "id": (np.int64, 0),  # 0 until it counts as a person
+    "state": ((float, 4), 0.0),
+    "covariance": ((float, (4, 4)), np.diag([0, 0, FIRST_SPEED**2, FIRST_SPEED**2])),
+    "born": (float, 0.0),
+    "hits": (np.int64, 0),
+    "lidar_t": (float, -np.inf),  # when that sensor last saw it
+    "camera_t": (float, -np.inf),
+    "last_place": ((float, 2), 0.0),  # where it was when last seen
+    "camera_id": (np.int64, -1),
+    "camera_covariance": ((float, (2, 2)), 0.0),
+    "vouches": (float, 0.0),  # the camera's recent evidence
+    "moves": (float, 0.0),  # the LiDAR's recent evidence of motion
+    "anchor": ((float, 2), 0.0),  # where it stood a while ago
+    "anchor_t": (float, -np.inf),
+    "shape": (float, 0.0),  # the running mean of the LiDAR's score
+    "shape_weight": (float, 0.0),
+    "height": (float, np.nan),
+    "is_proven": (bool, False),  # by the camera or by motion, and not by its shape alone
+    "body": (complex, 0.0),  # a direction whose length is its confidence
+    "body_t": (float, -np.inf),
+    "head": (complex, 0.0),
+    "head_t": (float, -np.inf),
+    "heading": (complex, 0.0),  # of the latest walk
+    "heading_t": (float, -np.inf),
+    "hand_t": (float, -np.inf),
+}
+_BLANK = np.array(
+    [tuple(default for _, default in _COLUMNS.values())],
+    np.dtype([(name, kind) for name, (kind, _) in _COLUMNS.items()], align=True),
+)
+_BYTES = np.dtype((np.void, _BLANK.itemsize))
+
+
+def blank_tracks(count: int) -> Tracks:
+    return _BLANK.view(_BYTES).repeat(count).view(_BLANK.dtype)
+
+
+def joined(tracks: Tracks, kept: Bools, added: int) -> Tracks:
+    """The kept rows and then new ones. Rows are copied as bytes, since numpy copies records field by field."""
+    return np.concatenate([tracks.view(_BYTES)[kept], blank_tracks(added).view(_BYTES)]).view(_BLANK.dtype)
+
+
+def seen_at(tracks: Tracks) -> Floats:
+    return np.maximum(tracks["lidar_t"], tracks["camera_t"])
+
+
+def in_world(detections: Detections, robot: RobotState) -> Detections:
+    """The usable detections, in the world's frame instead of the base's."""
+    covariance = (detections.covariance + detections.covariance.swapaxes(1, 2)) / 2
+    a, b, d = covariance[:, 0, 0], covariance[:, 0, 1], covariance[:, 1, 1]
+    is_usable = (np.abs(detections.position) < _FARTHEST).all(axis=1) & (np.abs(detections.time_offset) < 1)
+    is_usable &= (a + d < _FARTHEST) & (a >= 0) & (a * d >= b * b) & (d >= 0)
+    usable = detections if is_usable.all() else select(detections, is_usable)
+    turn = rotation_2d(robot.yaw)
+    return dataclasses.replace(
+        usable,
+        origin=turn @ usable.origin + robot.position,
+        position=usable.position @ turn.T + robot.position,
+        covariance=turn @ covariance[is_usable] @ turn.T + _SMALLEST_VARIANCE * np.eye(2),
+        score=np.where(usable.score > 0, np.minimum(usable.score, 1), 0),
+        body_yaw=usable.body_yaw + robot.yaw,
+        head_yaw=usable.head_yaw + robot.yaw,
+    )
+
+
+def select(detections: Detections, rows: Bools) -> Detections:
+    whole = ("t", "sensor", "origin", "view")
+    return dataclasses.replace(
+        detections, **{name: v[rows] for name, v in vars(detections).items() if name not in whole}
+    )

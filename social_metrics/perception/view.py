@@ -1,0 +1,101 @@
+"""The LiDAR's coarse range image: where it saw through, and where it saw a flat wall."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from social_metrics.core.arrays import Bools, Floats, Ints
+from social_metrics.core.detections import View
+
+_ROWS, _COLUMNS = 16, 720
+_STEEPEST = 0.6  # slope: steeper beams matter only within arm's reach
+_CLEAR = np.iinfo(np.uint16).max  # the beams met only the floor, the ceiling or something out of range
+_PER_METRE = 100
+_MINIMUM_ROUNDS = 3
+
+_TRUNK_HEIGHTS = np.array([0.7, 1.0])  # m: on a child as on an adult
+_TRUNK_SIDES = np.linspace(-0.12, 0.12, 5)  # m
+_BEHIND_BODY = 0.3  # m beyond a body's centre that a beam must reach to have passed through
+_WALL_HEIGHTS = np.array([0.9, 1.4])  # m
+_WALL_SIDES = np.linspace(-0.5, 0.5, 15)  # m
+_WALL_FLATNESS = 0.07  # m from a straight line; a body stands out by twice that
+_ON_WALL = 0.15  # m: nobody's centre is nearer to a wall
+
+
+def build_view(height: float, obstacles: Floats, others: Floats) -> View:
+    """The nearest obstacle in each direction. Both sets of points have shape (3, n) and start at the sensor."""
+    x, y, z = np.hstack([obstacles, others])
+    distance = np.sqrt(x * x + y * y) + np.float32(1e-3)
+    slope = z / distance
+    lowest, highest = max(float(slope.min(initial=0)), -_STEEPEST), min(float(slope.max(initial=0)), _STEEPEST) + 1e-3
+    rows = np.clip((slope - lowest) * (_ROWS / (highest - lowest)), 0, _ROWS - 1).astype(np.int32)
+    columns = np.minimum((np.arctan2(y, x) + math.pi) * (_COLUMNS / math.tau), _COLUMNS - 1).astype(np.int32)
+    cells = (rows * _COLUMNS + columns).astype(np.intp)
+    count = obstacles.shape[1]
+    ranges = np.zeros(_ROWS * _COLUMNS, np.uint16)
+    ranges[cells[count:]] = _CLEAR
+    cells, values = cells[:count], (distance[:count] * _PER_METRE + 1).astype(np.uint16)
+    # The last write to a cell wins, so the nearer points write again. numpy 1.21's minimum.at is ten times slower.
+    for _ in range(_MINIMUM_ROUNDS):
+        ranges[cells] = values
+        nearer = np.flatnonzero(values < ranges.take(cells))[::-1]
+        cells, values = cells.take(nearer), values.take(nearer)
+    return View(height, lowest, highest, ranges.reshape(_ROWS, _COLUMNS))
+
+
+@dataclass(frozen=True, eq=False)
+class Vantage:
+    """A view, placed in the world."""
+
+    t: float
+    origin: Floats
+    yaw: float
+    reach: float
+    view: View
+
+    def saw_through(self, places: Floats) -> Bools:
+        """Whether no trunk stood at each place. False where the place was hidden or out of view."""
+        distance, bearings = self._bearings(places, _TRUNK_SIDES)
+        columns = self._columns(bearings)
+        ranges = self._ranges(distance, _TRUNK_HEIGHTS, columns)
+        is_blocked = (ranges > 0) & (ranges < (distance + _BEHIND_BODY)[:, None, None] * _PER_METRE)
+        was_swept = self.view.ranges[:, columns].any(axis=(0, 2))
+        return was_swept & ~is_blocked.any(axis=(1, 2)) & (distance + 2 * _BEHIND_BODY < self.reach)
+
+    def saw_wall(self, places: Floats, covariance: Floats) -> Bools:
+        """Whether each place lies on or behind a surface that is flat all across a person's outline."""
+        distance, bearings = self._bearings(places, _WALL_SIDES)
+        ranges = self._ranges(distance, _WALL_HEIGHTS, self._columns(bearings))
+        is_hit = ((ranges > 0) & (ranges < _CLEAR))[..., None]
+        hits = is_hit.sum(axis=2, keepdims=True)
+        points = (ranges / _PER_METRE)[..., None] * np.stack([np.cos(bearings), np.sin(bearings)], axis=-1)[:, None]
+        middle = (points * is_hit).sum(axis=2, keepdims=True) / np.maximum(hits, 1)
+        spread = (points - middle) * is_hit
+        dx, dy = spread[..., 0], spread[..., 1]
+        along = np.arctan2(2 * (dx * dy).sum(axis=2), (dx * dx - dy * dy).sum(axis=2)) / 2
+        normal = np.stack([-np.sin(along), np.cos(along)], axis=-1)
+        normal *= -np.sign((normal * middle[:, :, 0]).sum(axis=2, keepdims=True))
+        is_flat = np.abs((spread * normal[:, :, None]).sum(axis=3)).max(axis=2) < _WALL_FLATNESS
+        in_front = (((places - self.origin)[:, None] - middle[:, :, 0]) * normal).sum(axis=2)
+        sigma = np.sqrt(np.einsum("nhi,nij,nhj->nh", normal, covariance, normal))
+        is_wall = is_flat & (hits[:, :, 0, 0] > 0.7 * len(_WALL_SIDES)) & (in_front < _ON_WALL + 2.5 * sigma)
+        return is_wall.all(axis=1)
+
+    def _bearings(self, places: Floats, sides: Floats) -> tuple[Floats, Floats]:
+        x, y = (places - self.origin).T
+        distance = np.maximum(np.hypot(x, y), _BEHIND_BODY)
+        return distance, np.arctan2(y, x)[:, None] + np.arctan(sides / distance[:, None])
+
+    def _columns(self, bearings: Floats) -> Ints:
+        count = self.view.ranges.shape[1]
+        return np.floor((bearings - self.yaw + math.pi) * (count / math.tau)).astype(np.intp) % count
+
+    def _ranges(self, distance: Floats, heights: Floats, columns: Ints) -> Ints:
+        """Shape (places, heights, sides). A height outside the view reads its nearest row."""
+        view, count = self.view, len(self.view.ranges)
+        share = ((heights - view.height) / distance[:, None] - view.lowest_slope) / (
+            view.highest_slope - view.lowest_slope
+        )
+        rows = np.minimum(np.maximum(share * count, 0), count - 1).astype(np.intp)
+        return view.ranges[rows[:, :, None], columns[:, None]]

@@ -1,0 +1,45 @@
+"""Turns the 3D LiDAR's clouds into `detections/lidar`."""
+
+from collections.abc import Iterable
+
+from social_metrics.core.detections import Detections
+from social_metrics.core.health import Finding
+from social_metrics.pipeline.detector import DetectorStage
+from social_metrics.ros.node import StageNode, best_effort
+from social_metrics.wire.cloud import CLOUD, decode_cloud
+from social_metrics.wire.detections import DETECTIONS, encode_detections
+from social_metrics.wire.motion import ODOMETRY, decode_odometry
+
+
+class LidarDetectorNode(StageNode):
+    def __init__(self) -> None:
+        super().__init__("lidar_detector", ["robot", "mountings", "lidar"], stationary=False)
+        stationary = self.option("stationary")
+        self._stage = stage = DetectorStage(self.settings, stationary)
+        self._output = self.advertise(DETECTIONS, "detections/lidar")
+        self.listen_to_links(lambda links: self._publish(stage.add_links(links)))
+        if not stationary:
+            self.listen(
+                ODOMETRY,
+                "odom",
+                lambda message: stage.add_odometry(decode_odometry(message)),
+                remedy="start the base's driver; until then sweeps are not corrected for motion",
+                qos=best_effort(50),
+                required=False,
+            )
+        self.listen(
+            CLOUD,
+            "points",
+            lambda message: self._publish(stage.step(decode_cloud(message))),
+            remedy="start the 3D LiDAR's driver, and have it send PointCloud2",
+        )
+
+    def findings(self) -> Iterable[Finding]:
+        return self._stage.findings()
+
+    def _publish(self, frames: list[Detections]) -> None:
+        for detections in frames:
+            self._output.publish(encode_detections(detections, self.settings.robot.base_frame))
+
+
+NODE = LidarDetectorNode

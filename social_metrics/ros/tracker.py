@@ -1,0 +1,51 @@
+"""Fuses both sensors' detections into `pedestrians`."""
+
+from collections.abc import Iterable
+
+from social_metrics.core.health import Finding
+from social_metrics.core.scene import Scene
+from social_metrics.pipeline.tracker import TrackerStage
+from social_metrics.ros.node import RELIABLE, StageNode, best_effort
+from social_metrics.wire.detections import DETECTIONS, decode_detections
+from social_metrics.wire.motion import ODOMETRY, decode_odometry
+from social_metrics.wire.scene import PEDESTRIANS, encode_scene
+
+_REMEDIES = {
+    "detections/lidar": "see lidar_detector's diagnostics; until then only the camera's view is tracked",
+    "detections/camera": "see the camera node's diagnostics; until then people are tracked by the LiDAR alone",
+}
+
+
+class TrackerNode(StageNode):
+    def __init__(self) -> None:
+        super().__init__("tracker", ["robot", "lidar", "tracker"], stationary=False)
+        stationary = self.option("stationary")
+        self._stage = stage = TrackerStage(self.settings, stationary)
+        self._output = self.advertise(PEDESTRIANS, "pedestrians")
+        if not stationary:
+            self.listen(
+                ODOMETRY,
+                "odom",
+                lambda message: self._publish(stage.add_odometry(decode_odometry(message))),
+                remedy="start the base's driver, or set stationary to true for sensors that stand still",
+                qos=best_effort(50),
+            )
+        for topic, remedy in _REMEDIES.items():
+            self.listen(
+                DETECTIONS,
+                topic,
+                lambda message: self._publish(stage.step(decode_detections(message))),
+                remedy=remedy,
+                qos=RELIABLE,
+                required=False,
+            )
+
+    def findings(self) -> Iterable[Finding]:
+        return self._stage.findings()
+
+    def _publish(self, scenes: list[Scene]) -> None:
+        for scene in scenes:
+            self._output.publish(encode_scene(scene))
+
+
+NODE = TrackerNode
