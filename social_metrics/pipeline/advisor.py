@@ -29,6 +29,7 @@ class AdvisorStage:
         self._scene_arrival = self._groups_arrival = -math.inf
         self._limit = highest_limit(settings)
         self._drive: Drive | None = None
+        self._nearest_to_start = math.inf
 
     def on_scene(self, scene: Scene, now: float) -> Progress | None:
         """Take in people. Returns the legibility of the drive so far, if the settings give a world."""
@@ -95,8 +96,11 @@ class AdvisorStage:
         if self._world is None:
             return None
         chosen = self._settings.legibility
-        is_at_start = norm(position - self._world.start) <= chosen.arrival_radius
-        if self._drive is None or (self._drive.finished and is_at_start):
+        # Each visit to the world's start begins a new drive, from where the robot came nearest to it.
+        miss = float(norm(position - self._world.start))
+        is_at_start = miss <= chosen.arrival_radius
+        if self._drive is None or (is_at_start and miss < self._nearest_to_start):
             self._drive = Drive(self._world, chosen, t, position)
+        self._nearest_to_start = min(miss, self._nearest_to_start) if is_at_start else math.inf
         self._drive.add(t, position)
         return self._drive.progress()

@@ -23,10 +23,12 @@ WALL_COMFORT = 0.25  # m more that is given up reluctantly
 PERSON_SIZE = 0.5  # m around a person within which scan points are their legs, not a wall
 DELAY_WEIGHT = 2.0  # cost of arriving a second later
 CHANGE_WEIGHT = 0.15  # cost of changing the plan's velocity by 1 m/s, which keeps it from dithering
+DETOUR_WEIGHT = 0.2  # the same for a departure from the direct velocity; higher, so that it straightens out again
 TURN_GAIN = 1.5  # 1/s
 MAX_YAW_RATE = 1.0  # rad/s
 
 # A candidate holds a share of the speed, at an angle to the goal, for a while; then it heads for the goal.
+# The first is the direct one.
 _SHARES, _ANGLES, _DURATIONS = (
     grid.ravel()
     for grid in np.meshgrid(
@@ -55,6 +57,7 @@ class ExamplePlanner:
         own_cost = (
             DELAY_WEIGHT * norm(paths[:, -5:] - goal).mean(axis=1) / self._speed
             + CHANGE_WEIGHT * norm(wanted - self._wanted)
+            + DETOUR_WEIGHT * norm(wanted - wanted[0])
             + self._wall_cost(paths, obstacles, scene)
         )
         cost = own_cost + scores.cost
@@ -73,7 +76,7 @@ class ExamplePlanner:
         points, requests = [position], []
         for t in TIMES[:-1]:
             to_goal = target - position
-            speed = np.minimum(self._speed, np.abs(to_goal) * ACCELERATION / self._speed)
+            speed = np.minimum(self._speed, np.sqrt(ACCELERATION * np.maximum(np.abs(to_goal) - ARRIVED / 2, 0)))
             manoeuvre = np.where(t < _DURATIONS, _SHARES * np.exp(1j * _ANGLES), 1)
             requests.append(speed * np.exp(1j * np.angle(to_goal)) * manoeuvre)
             change = requests[-1] - velocity

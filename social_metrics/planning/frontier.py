@@ -8,9 +8,9 @@ import numpy as np
 from social_metrics.core.arrays import Floats
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.settings import Settings
+from social_metrics.metrics.geometry import norm
 from social_metrics.metrics.legibility.measure import PathLegibility, measure, resample, step_count
 from social_metrics.metrics.legibility.observer import Observer
-from social_metrics.metrics.legibility.polygons import lengths
 from social_metrics.metrics.legibility.roadmap import CostToGo, Roadmap, path_length, without_repeats
 from social_metrics.metrics.legibility.world import World
 from social_metrics.planning.waypoint_search import improve, rough_legibility
@@ -115,7 +115,7 @@ class _Search:
 
 def _ellipse_grid(start: Floats, goal: Floats, budget: float) -> Floats:
     """Points over the box around the ellipse that a path of this length cannot leave."""
-    span = float(lengths(goal - start))
+    span = float(norm(goal - start))
     along = (goal - start) / span
     axes = np.array([along * budget, along[::-1] * (-1, 1) * np.sqrt(max(budget**2 - span**2, 0))]) / 2
     shares = np.linspace(-1, 1, _VIA_GRID + 2)[1:-1]
@@ -123,12 +123,12 @@ def _ellipse_grid(start: Floats, goal: Floats, budget: float) -> Floats:
 
 
 def _gap(one: Floats, other: Floats) -> float:
-    return float(lengths(resample(one, 20) - resample(other, 20)).max())
+    return float(norm(resample(one, 20) - resample(other, 20)).max())
 
 
 def _with_waypoints(route: Floats) -> Floats:
     """The same route, its longest segments halved until it has enough waypoints to bend."""
     while len(route) < _POINTS:
-        longest = int(lengths(np.diff(route, axis=0)).argmax())
+        longest = int(norm(np.diff(route, axis=0)).argmax())
         route = np.insert(route, longest + 1, route[longest : longest + 2].mean(axis=0), axis=0)
     return route

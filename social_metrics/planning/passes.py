@@ -13,11 +13,15 @@ from social_metrics.core.settings import Settings
 from social_metrics.metrics.classic import bis_safety
 from social_metrics.metrics.conflict import STILL
 
-_ELEMENTS_AT_ONCE = 24_000  # so that the arrays of a batch stay in the processor's cache
+_ELEMENTS_AT_ONCE = 64_000  # enough to hide the cost of a numpy call, and few enough for the processor's cache
 _ROUNDING = 1e-14  # share of its squares that is added to v.v, which then stays above 0
 _NOT_CLOSING = 1e-9  # m^2/s of -r.v, below which rounding decides its sign
 _TIE = 1e-10  # m^2 between squared distances that count as equal
 _TINY = 1e-100
+
+# glibc keeps free memory only up to twice the largest block that it has freed. After this one it keeps a call's arrays,
+# which saves a sixth of the time in page faults.
+np.empty(1_000_000)
 
 
 class Passes(NamedTuple):
@@ -40,13 +44,16 @@ def measure_passes(paths: Floats, t: Floats, position: Floats, velocity: Floats,
     robot = _robot_terms(paths, origin, dt)
     for_rr, for_closing, for_vv = _person_terms(position - origin, velocity, t)
     batch = max(1, _ELEMENTS_AT_ONCE // (len(t) * len(position)))
-    parts = []
+    columns = np.empty((len(Passes._fields), len(position), len(paths)))
+    durations = np.repeat(dt[:, None], min(batch, len(paths)) * len(position), axis=1)
     for first in range(0, len(paths), batch):
         terms = robot[..., first : first + batch]
-        products = for_rr @ terms[:, :5], for_closing[:-1] @ terms[:-1, 1:7], for_vv[:-1] @ terms[:-1, 4:]
-        rr, closing, vv = (product.reshape(len(product), -1) for product in products)
-        parts.append(_measure_pairs(rr, closing, vv, dt, settings))
-    return Passes(*(np.hstack([part.reshape(len(position), -1) for part in each]) for each in zip(*parts, strict=True)))
+        rr = (for_rr @ terms[:, :5]).reshape(len(t), -1)
+        closing = (for_closing[:-1] @ terms[:-1, 1:7]).reshape(len(dt), -1)
+        vv = (for_vv[:-1] @ terms[:-1, 4:]).reshape(len(dt), -1)
+        found = _measure_pairs(rr, closing, vv, durations[:, : rr.shape[1]], settings)
+        columns[..., first : first + batch] = np.reshape(found, (*columns.shape[:2], -1))
+    return Passes(*columns)._replace(closest_segment=columns[1].astype(np.intp))
 
 
 def _robot_terms(paths: Floats, origin: Floats, dt: Floats) -> Floats:
@@ -80,7 +87,7 @@ def _measure_pairs(rr: Floats, closing: Floats, vv: Floats, dt: Floats, settings
     time_to_closest = closing / vv
     closing *= time_to_closest
     miss_squared = np.abs(np.subtract(rr[:-1], closing, out=closing), out=closing)
-    time_short = time_to_closest - dt[:, None]  # from the segment's end to the closest point
+    time_short = time_to_closest - dt  # from the segment's end to the closest point
     time_short *= time_short > 0
     least_squared = np.square(time_short)
     least_squared *= vv
@@ -111,7 +118,7 @@ def _measure_pairs(rr: Floats, closing: Floats, vv: Floats, dt: Floats, settings
         closest,
         np.where(is_closing, min_pttc, np.inf),
         np.where(is_closing, distance_then, min_distance),
-        *_conflict(miss_squared, closest, dt, settings.conflict.reach),
+        *_conflict(miss_squared, closest, dt[:, 0], settings.conflict.reach),
         safety,
     )
 

@@ -12,7 +12,8 @@ from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.scene import People, Scene
 from social_metrics.core.settings import Settings
 from social_metrics.engagement.spaces import P_SPACE_INTRUSION, Group, intrusion
-from social_metrics.metrics.comfort import contact_distance, predict_comfort
+from social_metrics.metrics.comfort import contact_distance
+from social_metrics.metrics.comfort import points as bin_points
 from social_metrics.metrics.conflict import conflict_potential
 from social_metrics.metrics.geometry import TINY, abreast, angle_between, norm
 from social_metrics.metrics.legibility.observer import Observer, legibility_of
@@ -210,4 +211,5 @@ def _comfort_score(people: People, paths: Floats, t: Floats, passes: Passes, set
         "min_pttc": passes.min_pttc,
         "distance_at_min_pttc": passes.distance_at_min_pttc,
     }
-    return predict_comfort(variables, settings.comfort).comfort_score
+    earned = (bin_points(values, *settings.comfort.bins(name)) for name, values in variables.items())
+    return sum(earned, np.zeros(()))

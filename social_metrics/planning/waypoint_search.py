@@ -9,9 +9,10 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from social_metrics.core.arrays import Floats
+from social_metrics.metrics.geometry import dot
 from social_metrics.metrics.legibility.measure import resample
 from social_metrics.metrics.legibility.observer import Observer, legibility_of
-from social_metrics.metrics.legibility.polygons import Polygon, lengths
+from social_metrics.metrics.legibility.polygons import Polygon, normals
 from social_metrics.metrics.legibility.roadmap import path_length
 
 _POPULATION = 32
@@ -42,7 +43,7 @@ def improve(
         for polygon in avoid:
             breach += np.maximum(-_separation(polygon, paths), 0).sum(axis=1)
         if bounds:
-            breach += np.maximum(_beyond_edges(bounds, paths[:, 1:-1]), 0).sum(axis=(1, 2))
+            breach += np.maximum(bounds.beyond_edges(paths[:, 1:-1]), 0).sum(axis=(1, 2))
         allowed = np.where(breach == 0, legibility, 0)
         if allowed.max() > best_legibility:
             best, best_legibility = paths[allowed.argmax()], allowed.max()
@@ -87,19 +88,9 @@ def _evolve(merit: Callable[[Floats], Floats], mean: Floats, first_spread: float
         spread *= np.exp(spread_rate / (1 + spread_rate) * (np.linalg.norm(drift) / np.sqrt(size - 0.5) - 1))
 
 
-def _normals(directions: Floats) -> Floats:
-    """Unit vectors to the right."""
-    return directions[..., ::-1] * (1, -1) / np.maximum(lengths(directions), np.finfo(float).tiny)[..., None]
-
-
-def _beyond_edges(polygon: Polygon, points: Floats) -> Floats:
-    """The signed distance of each point from each edge's line, positive outward."""
-    return ((points[..., None, :] - polygon.corners) * _normals(polygon.next_corners - polygon.corners)).sum(axis=-1)
-
-
 def _separation(polygon: Polygon, paths: Floats) -> Floats:
     """For each segment, the widest gap to the polygon across an edge or across itself; negative where they overlap."""
-    beyond = _beyond_edges(polygon, paths)
+    beyond = polygon.beyond_edges(paths)
     across_edges = np.minimum(beyond[:, :-1], beyond[:, 1:]).max(axis=-1)
-    beside = ((polygon.corners - paths[:, :-1, None]) * _normals(np.diff(paths, axis=1))[:, :, None]).sum(axis=-1)
+    beside = dot(polygon.corners - paths[:, :-1, None], normals(np.diff(paths, axis=1))[:, :, None])
     return np.maximum(across_edges, np.maximum(beside.min(axis=-1), -beside.max(axis=-1)))

@@ -8,9 +8,9 @@ import numpy as np
 from social_metrics.core.arrays import Floats
 from social_metrics.core.settings.planning import LegibilitySettings
 from social_metrics.core.trajectories import Track
+from social_metrics.metrics.geometry import norm
 from social_metrics.metrics.legibility.measure import MAX_STEPS, obstruction, time_to_confidence
 from social_metrics.metrics.legibility.observer import Observer, legibility_of
-from social_metrics.metrics.legibility.polygons import lengths
 from social_metrics.metrics.legibility.world import World
 
 
@@ -44,19 +44,19 @@ class Drive:
         self._obstructed = False
         self._clearance = self._cost_ratio = math.nan
         self._nearest_miss = math.inf
-        self.arrived = self.finished = False
+        self.arrived = self._finished = False
 
     def add(self, t: float, position: Floats) -> None:
         """Take in the robot's next position. The drive ends where it comes nearest to the goal after arriving."""
-        if self.finished:
+        if self._finished:
             return
-        if lengths(position - self._points[-1]) < self._settings.step:
+        if norm(position - self._points[-1]) < self._settings.step:
             if len(self._points) == 1:
                 self._times[0] = t
             return
-        miss = float(lengths(position - self._world.goals[0]))
-        self.finished = (self.arrived and miss > self._nearest_miss) or len(self._points) >= MAX_STEPS
-        if not self.finished:
+        miss = float(norm(position - self._world.goals[0]))
+        self._finished = (self.arrived and miss > self._nearest_miss) or len(self._points) >= MAX_STEPS
+        if not self._finished:
             self._points.append(position)
             self._times.append(t)
             self._nearest_miss = miss
@@ -89,7 +89,7 @@ class Drive:
         belief = self._observer.belief(np.vstack([self._points[0], stretch[1:]]))
         self._belief = belief[:, -1]
         self._true_belief += belief[0, 1:].tolist()
-        self._arc += (self._arc[-1] + np.cumsum(lengths(np.diff(stretch, axis=0)))).tolist()
+        self._arc += (self._arc[-1] + np.cumsum(norm(np.diff(stretch, axis=0)))).tolist()
         self._zones |= {number for number, zone in enumerate(world.keep_out) if zone.is_entered_along(stretch)}
         self._obstructed = self._obstructed or bool(obstruction(world, stretch))
         self._clearance = float(np.fmin.reduce([self._clearance, *(o.clearance(stretch) for o in world.obstacles)]))

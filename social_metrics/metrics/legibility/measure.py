@@ -11,12 +11,14 @@ from social_metrics.core.arrays import Floats
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.settings import Settings
 from social_metrics.core.settings.planning import LegibilitySettings
+from social_metrics.metrics.geometry import norm
 from social_metrics.metrics.legibility.observer import Observer, legibility_of
-from social_metrics.metrics.legibility.polygons import distance_to_segment, lengths, rounding
+from social_metrics.metrics.legibility.polygons import distance_to_segment, rounding
 from social_metrics.metrics.legibility.roadmap import path_length
 from social_metrics.metrics.legibility.world import World, as_points, show_point
 
 MAX_STEPS = 100_000
+_RATIO_DECIMALS = 12  # so that a shortest path has exactly 1
 _COUNT_SLACK = 1e-9  # of a step: a length that is a whole number of steps but for rounding gets no further one
 
 
@@ -57,7 +59,8 @@ def measure(world: World, path: Floats, settings: LegibilitySettings, end_tolera
     length, shortest = float(path_length(path)), float(path_length(world.shortest_path))
     steps = step_count(length, settings)
     reason = _wrong_end(world, path, end_tolerance) or obstruction(world, path)
-    t, belief = np.empty(0), np.empty((0, len(world.goals)))
+    t: Floats = np.empty(0)
+    belief: Floats = np.empty((0, len(world.goals)))
     legibility = confident_at = math.nan
     cost_ratio = length / shortest
     if not reason:
@@ -76,7 +79,7 @@ def measure(world: World, path: Floats, settings: LegibilitySettings, end_tolera
         confident_at,
         length,
         shortest,
-        float(cost_ratio),
+        round(float(cost_ratio), _RATIO_DECIMALS),
         bool(cost_ratio <= settings.trust_region),
         min((obstacle.clearance(path) for obstacle in world.obstacles), default=math.nan),
         sum(zone.is_entered_along(path) for zone in world.keep_out),
@@ -100,7 +103,7 @@ def resample(paths: Floats, steps: int) -> Floats:
     """Points at equal steps of arc, both ends included, on each path of shape (..., points, 2)."""
     # Joined into one long path, all are interpolated at once.
     joined = paths.reshape(-1, 2)
-    arc = np.r_[0, np.cumsum(lengths(np.diff(joined, axis=0)))]
+    arc = np.r_[0, np.cumsum(norm(np.diff(joined, axis=0)))]
     each = arc.reshape(paths.shape[:-1])
     stations = np.linspace(each[..., 0], each[..., -1], steps + 1, axis=-1)
     return np.stack([np.interp(stations, arc, coordinate) for coordinate in joined.T], axis=-1)
@@ -131,6 +134,6 @@ def _wrong_end(world: World, path: Floats, tolerance: float) -> str:
         ("starts", path[0], "start", world.start),
         ("ends", path[-1], "goal", world.goals[0]),
     ):
-        if (miss := lengths(point - wanted)) > tolerance:
+        if (miss := norm(point - wanted)) > tolerance:
             return f"{verb} at {show_point(point)}, {miss:.3g} m from the {name} {show_point(wanted)}"
     return "" if np.ptp(path, axis=0).any() else "does not move"

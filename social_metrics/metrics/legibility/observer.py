@@ -7,7 +7,7 @@ import numpy as np
 
 from social_metrics.core.arrays import Floats
 from social_metrics.core.settings.planning import LegibilitySettings
-from social_metrics.metrics.legibility.polygons import lengths
+from social_metrics.metrics.geometry import norm
 from social_metrics.metrics.legibility.roadmap import CostToGo
 from social_metrics.metrics.legibility.world import World
 
@@ -52,4 +52,4 @@ def legibility_of(true_belief: Floats, t: Floats) -> Floats:
 
 
 def _straight_to(goals: Floats) -> Callable[[Floats], Floats]:
-    return lambda points: np.array([lengths(points - goal) for goal in goals]).T
+    return lambda points: np.array([norm(points - goal) for goal in goals]).T

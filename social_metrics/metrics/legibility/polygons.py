@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats
+from social_metrics.metrics.geometry import TINY, cross, dot, norm
 from social_metrics.metrics.legibility.orientation import orientation
 
 COMPASS = np.array([(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)], dtype=float)
@@ -16,15 +17,16 @@ def rounding(points: Floats) -> float:
     return float(8 * np.spacing(np.abs(points).max(initial=1.0)))
 
 
-def lengths(vectors: Floats) -> Floats:
-    return np.sqrt(vectors[..., 0] ** 2 + vectors[..., 1] ** 2)
+def normals(directions: Floats) -> Floats:
+    """Unit vectors to the right."""
+    return directions[..., ::-1] * (1, -1) / (norm(directions) + TINY)[..., None]
 
 
 def distance_to_segment(points: Floats, starts: Floats, ends: Floats) -> Floats:
     """The arguments broadcast against each other."""
     along, offset = ends - starts, points - starts
-    share = (offset * along).sum(axis=-1) / np.maximum((along**2).sum(axis=-1), np.finfo(float).tiny)
-    return lengths(offset - np.clip(share, 0, 1)[..., None] * along)
+    share = dot(offset, along) / (dot(along, along) + TINY)
+    return norm(offset - np.clip(share, 0, 1)[..., None] * along)
 
 
 class Polygon:
@@ -35,12 +37,16 @@ class Polygon:
         self.next_corners = np.roll(self.corners, -1, axis=0)
 
     def sides(self, points: Floats) -> Floats:
-        """For each point and edge: +1 on the edge's inner side, 0 on its line, -1 beyond it."""
-        return orientation(self.corners, self.next_corners, points[:, None])
+        """For each edge and point: +1 on the edge's inner side, 0 on its line, -1 beyond it."""
+        return orientation(self.corners[:, None], self.next_corners[:, None], points)
+
+    def beyond_edges(self, points: Floats) -> Floats:
+        """The signed distance of each point from each edge's line, positive outward. Unlike `sides`, it is rounded."""
+        return dot(points[..., None, :] - self.corners, normals(self.next_corners - self.corners))
 
     def covers(self, points: Floats) -> Bools:
         """Which points are inside or on the outline."""
-        return (self.sides(points) >= 0).all(axis=1)
+        return self.sides(points).min(axis=0) >= 0
 
     def is_split_by(self, starts: Floats, ends: Floats) -> Bools:
         """Which lines, each through a start and its end, have corners on both sides. A point counts as every line."""
@@ -49,7 +55,7 @@ class Polygon:
 
     def is_entered_by(self, starts: Floats, ends: Floats) -> Bools:
         """Which segments meet the interior: those that neither an edge's line nor their own keeps apart from it."""
-        entering = ~((self.sides(starts) <= 0) & (self.sides(ends) <= 0)).any(axis=1)
+        entering = np.maximum(self.sides(starts), self.sides(ends)).min(axis=0) > 0
         entering[entering] = self.is_split_by(starts[entering], ends[entering])
         return entering
 
@@ -89,8 +95,8 @@ def seam_plugs(obstacles: Sequence[Polygon], bounds: Polygon | None) -> list[Pol
     for one, other in np.argwhere(np.triu(facing & (start_on | end_on.T) & (end_on | start_on.T))):
         first = starts[one] if start_on[one, other] else ends[other]
         last = ends[one] if end_on[one, other] else starts[other]
-        if (length := lengths(last - first)) > _PLUG_WIDTH * tolerance:
-            across = (last - first)[::-1] * (-1, 1) / length * _PLUG_WIDTH * tolerance
+        if norm(last - first) > _PLUG_WIDTH * tolerance:
+            across = normals(last - first) * _PLUG_WIDTH * tolerance
             plugs.append(Polygon(np.array([first, (first + last) / 2 - across, last, (first + last) / 2 + across])))
     return plugs
 
@@ -98,7 +104,7 @@ def seam_plugs(obstacles: Sequence[Polygon], bounds: Polygon | None) -> list[Pol
 def _true_corners(points: Floats) -> Floats:
     """Without repeated points, such as one that closes the ring, and without points in the middle of an edge."""
     tolerance = rounding(points)
-    points = points[lengths(points - np.roll(points, 1, axis=0)) > tolerance]
+    points = points[norm(points - np.roll(points, 1, axis=0)) > tolerance]
     return points[distance_to_segment(points, np.roll(points, 1, axis=0), np.roll(points, -1, axis=0)) > tolerance]
 
 
@@ -110,8 +116,7 @@ def _counter_clockwise(corners: Floats) -> Floats:
     if abs(sides.sum()) == len(corners) * (len(corners) - 2):
         return corners if sides.sum() > 0 else corners[::-1]
     turns = orientation(np.roll(corners, 1, axis=0), corners, following)
-    here, there = corners - corners[0], following - corners[0]
-    winding = np.sign((here[:, 0] * there[:, 1] - here[:, 1] * there[:, 0]).sum())
+    winding = np.sign(cross(corners - corners[0], following - corners[0]).sum())
     dents = corners[turns * winding < 0]
     cause = "it is concave at ({:g}, {:g})".format(*dents[0]) if len(dents) else "its outline crosses itself"
     raise ValueError(f"is not convex: {cause}; list its corners in order around it, or split it into convex pieces")

@@ -7,7 +7,8 @@ from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import shortest_path
 
 from social_metrics.core.arrays import Bools, Floats
-from social_metrics.metrics.legibility.polygons import COMPASS, Polygon, lengths, rounding, seam_plugs
+from social_metrics.metrics.geometry import norm
+from social_metrics.metrics.legibility.polygons import COMPASS, Polygon, rounding, seam_plugs
 
 _PAIRS_AT_ONCE = 50_000  # keeps the temporary arrays small
 
@@ -29,15 +30,28 @@ class Roadmap:
     def is_within_bounds(self, points: Floats) -> Bools:
         return self.bounds.covers(points) if self.bounds else np.ones(len(points), dtype=bool)
 
-    def legs(self, points: Floats, ends: Floats) -> Floats:
-        """The straight distance from each point to each end; inf where the way is not free."""
-        free = self.is_within_bounds(points)[:, None] & self.is_within_bounds(ends)
+    def is_near_an_edge(self, points: Floats, reach: float) -> Bools:
+        near = np.zeros(len(points), dtype=bool)
+        for polygon in [*self.solids, *filter(None, [self.bounds])]:
+            near |= (np.abs(polygon.beyond_edges(points)) <= reach).any(axis=-1)
+        return near
+
+    def legs(self, ends: Floats, points: Floats) -> Floats:
+        """The straight distance from each of few ends to each of many points; inf where the way is not free."""
+        # With x and y each in one piece, numpy's loops run several times faster.
+        both = np.asfortranarray(np.vstack([ends, points]))
+        points, within = both[len(ends) :], self.is_within_bounds(both)
+        free = within[: len(ends), None] & within[len(ends) :]
         for solid in self.solids:
-            beyond = (solid.sides(np.vstack([points, ends])) <= 0).astype(np.float32)
-            beyond_one_edge = beyond[: len(points)] @ beyond[len(points) :].T > 0
-            rows, columns = np.nonzero(free & ~beyond_one_edge)
-            free[rows, columns] = ~solid.is_split_by(points[rows], ends[columns])
-        return np.where(free, lengths(points[:, None] - ends), np.inf)
+            beyond = ((sides := solid.sides(both)) <= 0).astype(np.float32)
+            beyond_one_edge = beyond[:, : len(ends)].T @ beyond[:, len(ends) :] > 0
+            # From the outline, whatever no edge keeps apart leads inside.
+            is_outside = sides[:, : len(ends)].min(axis=0) < 0
+            rows, columns = np.nonzero(free & ~beyond_one_edge & is_outside[:, None])
+            free &= beyond_one_edge
+            free[rows, columns] = ~solid.is_split_by(ends.T.take(rows, axis=1).T, points.T.take(columns, axis=1).T)
+        (x, y), (end_x, end_y) = points.T, ends.T[..., None]
+        return np.where(free, np.sqrt((x - end_x) ** 2 + (y - end_y) ** 2), np.inf)
 
     def route(self, start: Floats, goal: Floats) -> Floats | None:
         """The points of a shortest path, or None if there is no way."""
@@ -69,19 +83,20 @@ class CostToGo:
         return np.vstack([self._of_batch(batch) for batch in batches])
 
     def along(self, points: Floats) -> Floats:
-        """The same for points computed on a feasible path, which rounding may have put a hair inside an obstacle."""
+        """The same for points computed on a path, which rounding may have put a hair inside an obstacle."""
         costs = self(points)
-        if (lost := np.isinf(costs[:, 0])).any():
-            nearby = points[lost] + COMPASS[:, None] * 4 * rounding(np.vstack([points, self._ends]))
+        lost = np.flatnonzero(np.isinf(costs[:, 0]))
+        hair = 4 * rounding(np.vstack([points[lost], self._ends]))
+        if len(lost) and len(lost := lost[self._roadmap.is_near_an_edge(points[lost], hair)]):
+            nearby = points[lost] + COMPASS[:, None] * hair
             costs[lost] = self(nearby.reshape(-1, 2)).reshape(len(COMPASS), -1, costs.shape[1]).min(axis=0)
         return costs
 
     def _of_batch(self, points: Floats) -> Floats:
-        legs = self._roadmap.legs(points, self._ends)
-        costs, to_corners = np.hsplit(legs, [len(self._from_corners)])
-        for goal, onward in enumerate(self._from_corners):
-            costs[:, goal] = np.minimum(costs[:, goal], (to_corners + onward).min(axis=1, initial=np.inf))
-        return costs
+        costs, to_corners = np.vsplit(self._roadmap.legs(self._ends, points), [len(self._from_corners)])
+        for cost, onward in zip(costs, self._from_corners, strict=True):
+            np.minimum(cost, (to_corners + onward[:, None]).min(axis=0, initial=np.inf), out=cost)
+        return costs.T
 
 
 def without_repeats(path: Floats) -> Floats:
@@ -91,4 +106,4 @@ def without_repeats(path: Floats) -> Floats:
 
 def path_length(paths: Floats) -> Floats:
     """Of each path in an array of shape (..., points, 2)."""
-    return lengths(np.diff(paths, axis=-2)).sum(axis=-1)
+    return norm(np.diff(paths, axis=-2)).sum(axis=-1)

@@ -17,7 +17,7 @@ from social_metrics.metrics.legibility.roadmap import CostToGo, Roadmap
 MAX_CORNERS = 500
 MAX_GOALS = 100
 MAX_COORDINATE = 1e7  # m: room for UTM
-_MAX_POINTS = 1_000_000
+MAX_POINTS = 1_000_000
 _KEYS = ("start", "goals", "obstacles", "keep_out", "bounds", "priors", "name", "description", "facts")
 
 
@@ -83,7 +83,7 @@ def show_point(point: Floats) -> str:
     return f"({point[0]:.10g}, {point[1]:.10g})"
 
 
-def as_points(items: Any, what: str, limit: int = _MAX_POINTS) -> Floats:
+def as_points(items: Any, what: str, limit: int = MAX_POINTS) -> Floats:
     """One or more points, each `[x, y]` or `{x: ..., y: ...}`, as an array."""
     if not isinstance(items, list | tuple | np.ndarray) or not len(items):
         raise SocialMetricsError(f"{what} is {reprlib.repr(items)}, but must be a list of points: [[x, y], ...]")

@@ -1,0 +1,1 @@
+"""Files for `social-metrics legibility`: paths and proposals in, prompts and figures out."""
