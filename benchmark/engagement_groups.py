@@ -21,12 +21,13 @@ def datasets():
 
 
 def main():
-    print(f"{'':28}F1 at 2/3   exact   pooled over frames: at 2/3   exact")
+    print(f"{'':38}F1 at 2/3   exact   pooled over frames: at 2/3   exact")
     for name, frames in datasets():
-        with tempfile.TemporaryDirectory() as folder:
-            found = found_by_command(frames, Path(folder))
-        scores = [group_f1(frames, found, overlap, pooled) for pooled in (False, True) for overlap in (2 / 3, 1)]
-        print("{:28}{:9.3f}{:8.3f}{:29.3f}{:8.3f}".format(name, *scores))
+        for options in ([], ["--causal"]):
+            with tempfile.TemporaryDirectory() as folder:
+                found = found_by_command(frames, Path(folder), *options)
+            scores = [group_f1(frames, found, overlap, pooled) for pooled in (False, True) for overlap in (2 / 3, 1)]
+            print("{:38}{:9.3f}{:8.3f}{:29.3f}{:8.3f}".format(" ".join([name, *options]), *scores))
 
 
 if __name__ == "__main__":

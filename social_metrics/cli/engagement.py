@@ -8,6 +8,7 @@ Writes t,id,focus,state,state_to_robot,group for everyone at every step of a bag
   group           an id that lasts; empty for someone alone
 
 A table's yaw column is taken as where people face. A bag's signals and goals are used too.
+Groups are judged with hindsight, unless --causal is given.
 """
 
 import argparse
@@ -19,6 +20,7 @@ from tqdm import tqdm
 from social_metrics.cli.options import add_input_options, input_options, warn
 from social_metrics.core.scene import Scene
 from social_metrics.core.settings import Settings
+from social_metrics.engagement.companionship import foresee
 from social_metrics.engagement.goals import Goal
 from social_metrics.engagement.signals import Signal
 from social_metrics.engagement.situation import Situation
@@ -26,7 +28,7 @@ from social_metrics.engagement.states import STATE_NAMES
 from social_metrics.offline.engagement_inputs import with_signals
 from social_metrics.offline.inputs import load_recording
 from social_metrics.offline.tables import refuse_overwriting, write_table
-from social_metrics.pipeline.engagement import EngagementStage, replay_engagement
+from social_metrics.pipeline.engagement import replay_engagement
 
 COLUMNS = ("t", "id", "focus", "state", "state_to_robot", "group")
 
@@ -35,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("input", type=Path, metavar="INPUT", help="a bag or a track table")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="FILE", help="the table to write")
     add_input_options(parser)
-    parser.set_defaults(causal=True)
+    parser.add_argument("--causal", action="store_true", help="use the past alone, which gives the live values")
 
 
 def run(arguments: argparse.Namespace, settings: Settings) -> int:
@@ -44,7 +46,7 @@ def run(arguments: argparse.Namespace, settings: Settings) -> int:
     inputs: Iterable[Scene | Signal | Goal] = recording.scenes
     if recording.source != "table":
         inputs = with_signals(recording.scenes, arguments.input, recording.problems)
-    situations = replay_engagement(inputs, EngagementStage(settings))
+    situations = replay_engagement(inputs, settings, () if arguments.causal else foresee(recording.scenes, settings))
     progress = tqdm(situations, total=len(recording.scenes), unit="step", delay=2, disable=None, leave=False)
     write_table(arguments.output, COLUMNS, (row for situation in progress for row in _rows(situation)))
     warn(arguments.input, recording.problems)

@@ -46,6 +46,7 @@ class Entities:
     is_object: Bools
     position: Points
     velocity: Points  # 0 where unknown
+    has_velocity: Bools
     walking: Floats  # 0 standing to 1 walking
     radius: Floats
     facing: Points  # of unit length; 0 where unknown
@@ -126,6 +127,8 @@ class EntityMemory:
                 measured[0], cue[0], confidence[0] = np.exp(1j * robot.yaw), FacingCue.BODY.value, 1.0
 
         velocity = np.where(np.isfinite(velocity), velocity, self._velocity_from(position, step))
+        has_velocity = np.isfinite(velocity)
+        velocity = np.where(has_velocity, velocity, 0)
         # A ramp around the walking speed, so that noise near it flips nothing.
         walking = np.minimum(np.maximum(np.abs(velocity) / self._settings.walking_speed * 1.25 - 0.75, 0.0), 1.0)
         heading = step.carry(self._heading, 0) * step.kept(_HEADING_TIME) * (step.dt <= _LONGEST_STEP)
@@ -133,11 +136,11 @@ class EntityMemory:
         kept = step.kept(_FACING_TIME)
         self._measured = np.where(cue > 0, kept * step.carry(self._measured, 0) + (1 - kept) * measured, 0)
 
-        by_heading = (cue == 0) & (np.abs(self._heading) >= _LEAST_CONFIDENCE)
+        by_heading = (cue < FacingCue.BODY.value) & (np.abs(self._heading) >= np.maximum(confidence, _LEAST_CONFIDENCE))
         facing = unit(np.where(by_heading, self._heading, self._measured))
         cue[by_heading], confidence[by_heading] = FacingCue.WALKING.value, np.abs(self._heading[by_heading])
         radius = np.array([PERSON_RADIUS, self._robot_radius, 0.0])[kind]
-        chest = np.where(chest == 0, facing, chest)
+        chest = np.where(by_heading | (chest == 0), facing, chest)
         entities = Entities(
             self._rows,
             kind,
@@ -145,6 +148,7 @@ class EntityMemory:
             kind == Kind.OBJECT.value,
             position,
             velocity,
+            has_velocity,
             walking,
             radius,
             facing,
@@ -180,7 +184,7 @@ class EntityMemory:
         moved, age = np.where(is_known, position - trail, 0), np.where(is_known, age, 0.0)
         kept = step.kept(_VELOCITY_TIME)
         self._trail, self._trail_age = position - kept * moved, kept * age
-        return moved / np.where(is_known, age, 1.0)
+        return np.where(is_known, moved / np.where(is_known, age, 1.0), np.nan)
 
 
 def as_complex(points: Floats) -> Points:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from social_metrics.core.health import Finding, Level
 from social_metrics.core.scene import Scene
 from social_metrics.core.settings import Settings
-from social_metrics.engagement.companionship import Companionship
+from social_metrics.engagement.companionship import Companionship, Evidence
 from social_metrics.engagement.effort import effort_of, emission_of, self_effort
 from social_metrics.engagement.entities import EntityMemory
 from social_metrics.engagement.focus import FocusMemory, appeal_of
@@ -38,7 +38,8 @@ class EngagementStage:
     def set_goal(self, goal: Goal) -> None:
         self._goal = goal
 
-    def step(self, scene: Scene) -> Situation:
+    def step(self, scene: Scene, future: Evidence | None = None) -> Situation:
+        """`future` is for recordings only: see `foresee`."""
         settings = self._settings.engagement
         if self._last and (scene.run_id != self._last.run_id or scene.t <= self._last.t):
             self._forget()
@@ -47,7 +48,7 @@ class EngagementStage:
         self._foci.advance(entities, step)
 
         # Who keeps company. The robot does only while it attends to someone, or it could never intrude.
-        separation = self._groups.advance(step, self._companionship.update(entities, sight.distance, step))
+        separation = self._groups.advance(step, self._companionship.update(entities, sight.distance, step, future))
         takes_part = entities.is_person.copy()
         if entities.robot is not None:
             partner = self._foci.focus[ROBOT]
@@ -110,20 +111,29 @@ class EngagementStage:
 
 
 def replay_engagement(
-    inputs: Iterable[Scene | Signal | Goal], stage: EngagementStage, least_step: float = 0.0
+    inputs: Iterable[Scene | Signal | Goal], settings: Settings, future: Iterable[Evidence] = ()
 ) -> Iterator[Situation]:
-    """The situation after each scene, but for those less than `least_step` seconds after the last."""
-    last = -math.inf
+    """The situation after each scene. `future` has an item for each scene, or none."""
+    stage, future = EngagementStage(settings), iter(future)
     for item in inputs:
         if isinstance(item, Signal):
             stage.signal(item)
         elif isinstance(item, Goal):
             stage.set_goal(item)
-        elif not 0 <= item.t - last < least_step:
-            last = item.t
-            yield stage.step(item)
+        else:
+            yield stage.step(item, next(future, None))
 
 
 def summarise_engagement(inputs: Iterable[Scene | Signal | Goal], settings: Settings) -> EngagementSummary:
-    """The intrusion and the timeline of a recording."""
-    return EngagementSummary.of(replay_engagement(inputs, EngagementStage(settings), _SUMMARY_STEP))
+    """The intrusion and the timeline of a recording, from the past alone as on the robot."""
+    return EngagementSummary.of(replay_engagement(_thinned(inputs), settings))
+
+
+def _thinned(inputs: Iterable[Scene | Signal | Goal]) -> Iterator[Scene | Signal | Goal]:
+    last = -math.inf
+    for item in inputs:
+        if isinstance(item, Scene):
+            if 0 <= item.t - last < _SUMMARY_STEP:
+                continue
+            last = item.t
+        yield item

@@ -41,9 +41,9 @@ class EngagementSettings(Section):
         1.0, "m", "Standing people are together if those middles are nearer than this", low=0.1, high=10
     )
     standing_reach: float = setting(
-        1.15, "m", "Standing people of unknown facing are together if nearer than this", low=0.1, high=10
+        1.1, "m", "Standing people of unknown facing are together if nearer than this", low=0.1, high=10
     )
-    walking_reach: float = setting(1.7, "m", "Walkers are together if nearer than this", low=0.1, high=10)
+    walking_reach: float = setting(1.6, "m", "Walkers are together if nearer than this", low=0.1, high=10)
     pace_time: float = setting(
         1.0, "s", "A difference in velocity counts as the distance it opens in this time", low=0, high=10
     )
