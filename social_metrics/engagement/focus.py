@@ -4,8 +4,9 @@ import numpy as np
 
 from social_metrics.core.arrays import Floats, Ints
 from social_metrics.core.settings.engagement import EngagementSettings
-from social_metrics.engagement.entities import Entities, Step
+from social_metrics.engagement.entities import Entities
 from social_metrics.engagement.states import attends
+from social_metrics.engagement.steps import Step
 
 NO_FOCUS = -1
 

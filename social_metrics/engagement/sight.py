@@ -8,14 +8,14 @@ import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats
 from social_metrics.core.scene import FacingCue
-from social_metrics.engagement.entities import Entities, Points
+from social_metrics.engagement.entities import Entities
+from social_metrics.engagement.plane import Points
 
 FACING = 0.5  # the least `look` that counts as facing something: 41 degrees
 SQUARELY = 0.75  # within 23 degrees
 _GAZE_LIMIT = math.tan(math.radians(60))
 _HEADING_LIMIT = math.tan(math.radians(75))  # the way someone walked is a rough guide to where they look
 _PERIPHERY = 0.1  # what is left of a still sight at the edge of view
-_FULL_CONFIDENCE = 0.5  # a facing this certain is taken at its word
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,9 +34,8 @@ class Sight:
         direction = offset / np.maximum(distance, 1e-9)
         bearing = direction * entities.facing.conj()[:, None]
         tangent = np.abs(bearing.imag) / np.maximum(bearing.real, 1e-9)
-        trust = np.minimum(entities.confidence / _FULL_CONFIDENCE, 1.0)[:, None]
         limit = np.where(entities.cue == FacingCue.WALKING.value, _HEADING_LIMIT, _GAZE_LIMIT)[:, None]
-        look = np.maximum(1 - tangent / limit, 0.0) * (bearing.real > 0) * trust
+        look = np.maximum(1 - tangent / limit, 0.0) * (bearing.real > 0)
         sees_all_round = (entities.facing == 0) | ~entities.is_person
         return Sight(distance, direction, look, (bearing.real >= math.cos(field_of_view / 2)) | sees_all_round[:, None])
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats
-from social_metrics.engagement.entities import as_xy
 from social_metrics.engagement.goals import ROBOT
+from social_metrics.engagement.plane import as_xy
 from social_metrics.engagement.situation import Situation
 from social_metrics.engagement.spaces import P_SPACE_INTRUSION, intrusion
 from social_metrics.engagement.states import STATE_NAMES, State

@@ -19,6 +19,8 @@ from social_metrics.engagement.summary import EngagementSummary
 
 _COMPLAINT_TIME = 3.0  # s for which an unusable signal is reported
 _SUMMARY_STEP = 0.24  # s: foci and groups change no faster, so a summary skips the scenes between
+_QUIET_STEP = 0.75  # s
+_FAR = 7.0  # m
 
 
 class EngagementStage:
@@ -130,10 +132,16 @@ def summarise_engagement(inputs: Iterable[Scene | Signal | Goal], settings: Sett
 
 
 def _thinned(inputs: Iterable[Scene | Signal | Goal]) -> Iterator[Scene | Signal | Goal]:
-    last = -math.inf
+    due, ids = (-math.inf, -math.inf), None
     for item in inputs:
         if isinstance(item, Scene):
-            if 0 <= item.t - last < _SUMMARY_STEP:
+            if due[0] <= item.t < due[1] and item.people.ids == ids:
                 continue
-            last = item.t
+            due, ids = (item.t, item.t + (_QUIET_STEP if _is_quiet(item) else _SUMMARY_STEP)), item.people.ids
         yield item
+
+
+def _is_quiet(scene: Scene) -> bool:
+    """Too few people for a group, and none near the robot."""
+    people, robot = scene.people, scene.robot
+    return len(people) < 2 and all(not robot or math.dist(at, robot.position) > _FAR for at in people.position)

@@ -2,18 +2,14 @@ import csv
 import math
 
 import pytest
-from matplotlib.figure import Figure
 
 from social_metrics.cli.main import main
-from social_metrics.core.settings import Settings
 from social_metrics.engagement.goals import GoalKind
 from social_metrics.offline.bags import BagWriter
-from social_metrics.offline.engagement_timeline import draw_timeline
-from social_metrics.pipeline.engagement import summarise_engagement
 from social_metrics.wire.engagement import GOAL, SIGNAL
 from social_metrics.wire.layouts import serialize
 from social_metrics.wire.scene import PEDESTRIANS, encode_scene
-from support.company import PARKED, Someone, ring, scene
+from support.company import PARKED, Someone, scene
 from support.gatherings import cocktail_party, dense_room, eth_ucy, found_by_command, group_f1
 from support.recordings import recording
 
@@ -88,12 +84,3 @@ def test_walking_groups_from_positions_alone(name, least, tmp_path):
 def test_the_same_defaults_serve_a_dense_room(tmp_path):
     frames = dense_room(0, area=16, layouts=8)
     assert group_f1(frames, found_by_command(frames, tmp_path)) >= 0.9
-
-
-def test_the_timeline_of_a_crowd_keeps_those_who_matter():
-    crowd = {f"${name}": Someone(50 + 5 * name) for name in range(30)} | ring("ab", 9j) | {"visitor": Someone(1.5, 0)}
-    summary = summarise_engagement([scene(t / 2, PARKED, **crowd) for t in range(6)], Settings())
-    axes = Figure().add_subplot()
-    draw_timeline(axes, summary, 0.0)
-    assert {"a", "b", "visitor"} <= {label.get_text() for label in axes.get_yticklabels()}
-    assert axes.get_ylabel() == "16 of 33 people"

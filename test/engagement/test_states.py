@@ -120,6 +120,15 @@ def test_without_a_camera_the_way_they_came_stands_in_until_it_fades():
     assert (room.state("a", "robot"), room.now.entities.cue[1]) == (State.PASSIVE, FacingCue.NONE)
 
 
+def test_someone_whom_the_camera_loses_is_taken_to_face_as_before():
+    room = Room()
+    room.run(1, PARKED, a=Someone(1.5, 0))
+    room.run(10, PARKED, a=Someone(1.5))
+    assert room.state("a", "robot") == State.BUILDUP
+    assert room.now.entities.cue[1] == FacingCue.BODY
+    assert room.now.entities.confidence[1] == pytest.approx(0.9 * np.exp(-0.5))
+
+
 def test_noise_and_flicker_do_not_move_a_focus():
     rng, room, foci = np.random.default_rng(1), Room(), []
     for step in range(300):
