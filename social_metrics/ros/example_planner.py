@@ -17,8 +17,7 @@ from social_metrics.planning.example_planner import ExamplePlanner
 from social_metrics.ros.node import LATCHED, RELIABLE, StageNode, best_effort
 from social_metrics.wire.common import Message, require_finite
 from social_metrics.wire.engagement import ENGAGEMENT, decode_groups
-from social_metrics.wire.guard import TWIST
-from social_metrics.wire.motion import twist_fields
+from social_metrics.wire.guard import encode_command, twist_type
 from social_metrics.wire.scan import SCAN, decode_scan
 from social_metrics.wire.scene import PEDESTRIANS, decode_scene
 
@@ -46,7 +45,7 @@ class ExamplePlannerNode(StageNode):
         self._groups: tuple[Group, ...] = ()
         self._obstacles: Floats = np.empty((0, 2))
         self._command = _STOP
-        self._output = self.advertise(TWIST, "cmd_vel_in")
+        self._output = self.advertise(twist_type(self.settings.guard.stamped_input), "cmd_vel_in")
         self.listen(PEDESTRIANS, "pedestrians", self._on_people, remedy="start the tracker", qos=best_effort(1))
         self.listen(
             SCAN, "scan", self._on_scan, remedy="walls are unknown without it", qos=best_effort(1), required=False
@@ -67,7 +66,7 @@ class ExamplePlannerNode(StageNode):
             self.close()
 
     def close(self) -> None:
-        self._output.publish(twist_fields(*_STOP))
+        self._send(_STOP)
 
     def _on_people(self, message: Message) -> None:
         scene = decode_scene(message)
@@ -106,7 +105,11 @@ class ExamplePlannerNode(StageNode):
         elif scene is not self._planned_for:
             self._planned_for = scene
             self._command = self._planner.command(scene, self._goal, self._obstacles, self._groups)
-        self._output.publish(twist_fields(*self._command))
+        self._send(self._command)
+
+    def _send(self, command: tuple[float, float, float]) -> None:
+        is_stamped, frame = self.settings.guard.stamped_input, self.settings.robot.base_frame
+        self._output.publish(encode_command(command, is_stamped, self.ros_time(), frame))
 
 
 NODE = ExamplePlannerNode

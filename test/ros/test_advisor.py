@@ -59,7 +59,8 @@ def test_nav2_gets_a_repeated_limit_and_a_map_that_is_cleared_at_the_end(live):
     live.wait(lambda: grids and people and legibility and limits, "every topic", meanwhile=send)
     live.wait(lambda: sum(each.speed_limit == 0.1 for each in limits) > 20, "the limit to be repeated")
     assert all(0 < each.speed_limit <= 1.4 and not each.percentage for each in limits)
-    info = live.wait(lambda infos=live.collect(advice.FILTER_INFO, "costmap_filter_info", LATCHED): infos)[0]
+    infos = live.collect(advice.FILTER_INFO, "costmap_filter_info", LATCHED)
+    (info,) = live.wait(lambda: infos, "the filter's description, which was sent long before")
     assert (info.type, info.multiplier, info.filter_mask_topic) == (0, 1, f"{live.namespace}/costmap")
     grid = grids[0]
     assert (grid.header.frame_id, grid.info.origin.position.x) == ("odom", -8)

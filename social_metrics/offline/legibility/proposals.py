@@ -33,9 +33,9 @@ def prompt(world: World, budget: float) -> str:
         return "".join(f"\n  {polygon.corners.tolist()}" for polygon in polygons) or " none"
 
     bounds, shortest = world.roadmap.bounds, float(path_length(world.shortest_path))
-    priors = f" Beforehand they give the goals the probabilities {world.priors.round(3).tolist()}."
+    priors = f" They expect them with probabilities {world.priors.round(3).tolist()}." if np.ptp(world.priors) else ""
     return f"""A robot, taken as a point, moves on a plane at constant speed. Coordinates are [x, y] in metres.
-Someone watches it. They know the possible goals, but not which one it is going to.{priors if np.ptp(world.priors) else ""}
+Someone watches it. They know the possible goals, but not which one it is going to.{priors}
 
 Room, which the robot may not leave:{outlines([bounds]) if bounds else " unbounded"}
 Start: {world.start.tolist()}
