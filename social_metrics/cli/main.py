@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from social_metrics.core.errors import SocialMetricsError, suggestion
+from social_metrics.core.installation import explained_imports
 from social_metrics.core.settings import load_settings
 from social_metrics.core.version import VERSION
 
@@ -62,7 +63,8 @@ def _run(words: list[str]) -> int:
     name = " ".join(words[:length])
     if name not in COMMANDS:
         return _fail(f"'{name}' is no command; {suggestion(name, COMMANDS)}", 2)
-    module = importlib.import_module("social_metrics.cli." + name.replace(" ", "_").replace("-", "_"))
+    with explained_imports():
+        module = importlib.import_module("social_metrics.cli." + name.replace(" ", "_").replace("-", "_"))
     parser = argparse.ArgumentParser(
         f"social-metrics {name}", description=module.__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )

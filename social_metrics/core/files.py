@@ -47,12 +47,12 @@ class _UniqueKeyLoader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
-def read_yaml(path: Path) -> dict[str, Any]:
-    """The mapping in a YAML file; empty for an empty file."""
+def read_yaml_value(path: Path) -> Any:
+    """Whatever a YAML or JSON file holds."""
     try:
         if path.stat().st_size > MAX_YAML_BYTES:
             raise SocialMetricsError(f"{path}: larger than the limit of 1 MB for a YAML file; is it the right file?")
-        content = yaml.load(path.read_bytes(), _UniqueKeyLoader)
+        return yaml.load(path.read_bytes(), _UniqueKeyLoader)
     except OSError as error:
         raise SocialMetricsError(f"{path}: {error.strerror}; check the path") from error
     except yaml.MarkedYAMLError as error:
@@ -61,6 +61,11 @@ def read_yaml(path: Path) -> dict[str, Any]:
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         cause = str(error).splitlines()[0]
         raise SocialMetricsError(f"{path}: cannot be read as YAML ({cause}); save it as UTF-8 text") from error
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    """The mapping in a YAML file; empty for an empty file."""
+    content = read_yaml_value(path)
     if content is not None and not isinstance(content, dict):
         raise SocialMetricsError(f"{path}: holds no 'name: value' lines; is it the right file?")
     return content or {}

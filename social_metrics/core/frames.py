@@ -17,7 +17,10 @@ Angle = TypeVar("Angle", float, Floats)
 
 def wrap_angle(angle: Angle) -> Angle:
     """The same direction in [-pi, pi)."""
-    return (angle + math.pi) % math.tau - math.pi
+    if isinstance(angle, np.ndarray):
+        # Not the remainder, which the robot's numpy warns about for an unknown angle.
+        return angle - math.tau * np.floor(angle / math.tau + 0.5)
+    return (float(angle) + math.pi) % math.tau - math.pi
 
 
 def rotation_2d(yaw: float) -> Floats:

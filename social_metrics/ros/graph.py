@@ -72,10 +72,12 @@ def robot_graph(
     return Graph(ROBOT_NAMESPACE, processes)
 
 
-def replay_graph(bag: str, config: Sequence[str] = (), loop: bool = False, rate: float = 1.0) -> Graph:
+def replay_graph(bag: str, config: Sequence[str] = (), **player: Any) -> Graph:
     """The same nodes, fed by the sensor topics of a bag."""
-    own = {"player": {"bag": bag, "loop": loop, "rate": rate}}
-    processes = _processes([*_ALWAYS, "zed_bridge", "advisor"], own, config, _private("/replay"), use_sim_time=True)
+    own = {"player": {"bag": bag, **player}}
+    processes = _processes(
+        [*_ALWAYS, "zed_bridge", "advisor"], own, config, private_names("/replay"), use_sim_time=True
+    )
     return Graph("/replay", processes, leader="player")
 
 
@@ -88,12 +90,19 @@ def demo_graph(
     **simulator: Any,
 ) -> Graph:
     """The same nodes against the simulator, in a DDS domain of their own."""
+    # Imported here, so that the robot's launch and the pre-flight check do not load the simulator.
+    from social_metrics.sim.loading import load_scenario
+
+    speed = load_scenario(scenario).robot.speed
     own: dict[str, dict[str, Any]] = {"simulator": {"scenario": scenario, "drive": not planner, **simulator}}
     names = [*_ALWAYS, "guard_backstop", "zed_bridge", "advisor"]
-    names += ["example_planner"] * planner + ["monitor"] * show_values
+    if planner:
+        own["example_planner"] = {"speed": speed}
+    if show_values:
+        own["monitor"] = {"use_sim_time": False}
     if bag:
         own["recorder"] = {"bag": bag}
-    remaps = {**_private("/demo"), "cmd_vel": "cmd_vel_out", "goal_pose": "goal"}
+    remaps = {**private_names("/demo"), "cmd_vel": "cmd_vel_out", "goal_pose": "goal"}
     files = [str(shipped("config", "simulated_base.yaml")), *config]
     processes = _processes(names, own, files, remaps, use_sim_time=True)
     return Graph("/demo", processes, isolate_dds(os.environ), leader="simulator")
@@ -132,7 +141,8 @@ def ros_arguments(namespace: str, remaps: Mapping[str, str], parameters: Mapping
     return arguments
 
 
-def _private(namespace: str) -> dict[str, str]:
+def private_names(namespace: str) -> dict[str, str]:
+    """The remapping that moves the topics which all of ROS shares into a namespace."""
     return {topic: namespace + topic for topic in GLOBAL_TOPICS}
 
 
@@ -144,7 +154,7 @@ def _processes(
     **shared: Any,
 ) -> list[Process]:
     everyone = [*names, *own_parameters]
-    watched = [name for name in everyone if name not in ("mountings", "guard_backstop")]
+    watched = [name for name in everyone if name != "mountings"]
     parameters = {**own_parameters, "mountings": {"watch": ",".join(watched)}, "overlay": {"watch": "mountings"}}
     return [
         Process(name, {"config": ",".join(config), **shared, **parameters.get(name, {})}, dict(remaps))

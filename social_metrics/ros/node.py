@@ -7,7 +7,9 @@ from typing import Any
 
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
+from rclpy.publisher import PublisherEventCallbacks
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.subscription import SubscriptionEventCallbacks
 
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.frames import Link
@@ -16,7 +18,7 @@ from social_metrics.ros.input_health import InputHealth
 from social_metrics.ros.messages import build, message_class
 from social_metrics.ros.parameters import declare_settings
 from social_metrics.ros.roll_call import RollCall
-from social_metrics.wire.common import Fields, Message, header_fields, seconds
+from social_metrics.wire.common import Fields, Message, header_fields, raw_stamp, seconds
 from social_metrics.wire.motion import TRANSFORMS, decode_links
 
 DIAGNOSTICS = "diagnostic_msgs/msg/DiagnosticArray"
@@ -33,13 +35,21 @@ def best_effort(depth: int) -> QoSProfile:
 
 SENSOR = best_effort(5)
 
+# rclpy's warnings about QoS that cannot connect are polled at every wake-up, which costs more than most callbacks.
+# A reliable publisher and a best-effort subscription connect to anything, so they do without.
+_NO_PUBLISHER_EVENTS = PublisherEventCallbacks(use_default_callbacks=False)
+
+
+def subscription_events(qos: QoSProfile) -> SubscriptionEventCallbacks:
+    return SubscriptionEventCallbacks(use_default_callbacks=qos.reliability != ReliabilityPolicy.BEST_EFFORT)
+
 
 class Output:
     """A publisher that takes `Fields`."""
 
     def __init__(self, node: Node, type_name: str, topic: str, qos: QoSProfile) -> None:
         self._kind = message_class(type_name)
-        self.publisher = node.create_publisher(self._kind, topic, qos)
+        self.publisher = node.create_publisher(self._kind, topic, qos, event_callbacks=_NO_PUBLISHER_EVENTS)
 
     def publish(self, fields: Fields) -> None:
         self.publisher.publish(build(self._kind, fields))
@@ -73,7 +83,13 @@ class StageNode(Node):
         self._diagnostics = self.advertise(DIAGNOSTICS, "/diagnostics")
         self._roll_call = RollCall(self.get_namespace(), str(self.option("watch")), time.monotonic())
         if self.option("watch"):
-            self.create_subscription(message_class(DIAGNOSTICS), "/diagnostics", self._note_peers, best_effort(50))
+            self.create_subscription(
+                message_class(DIAGNOSTICS),
+                "/diagnostics",
+                self._note_peers,
+                best_effort(50),
+                event_callbacks=subscription_events(SENSOR),
+            )
         self.every(1.0, self._report)
 
     def findings(self) -> Iterable[Finding]:
@@ -124,10 +140,16 @@ class StageNode(Node):
             except Exception as error:
                 health.note_fault(arrival, self._handle_failure(topic, error))
             health.note_message(arrival, time.monotonic() - arrival)
-            if hasattr(message, "header"):
-                health.note_stamp(arrival, seconds(message.header.stamp), self.ros_time())
+            if is_stamped:
+                health.note_stamp(
+                    arrival, raw_stamp(message) if raw else seconds(message.header.stamp), self.ros_time()
+                )
 
-        subscription = self.create_subscription(message_class(type_name), topic, receive, qos, raw=raw)
+        kind = message_class(type_name)
+        is_stamped = next(iter(kind.get_fields_and_field_types()), "") == "header"
+        subscription = self.create_subscription(
+            kind, topic, receive, qos, raw=raw, event_callbacks=subscription_events(qos)
+        )
         health = InputHealth(subscription.topic_name, remedy, silent_after, required, time.monotonic())
         self._inputs.append(health)
 

@@ -11,6 +11,7 @@ import sys
 from collections.abc import Sequence
 
 from social_metrics.core.errors import SocialMetricsError
+from social_metrics.core.installation import explained_imports
 
 
 def start(name: str, arguments: Sequence[str]) -> int:
@@ -21,22 +22,13 @@ def start(name: str, arguments: Sequence[str]) -> int:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda received, _: signals.append(received))
     try:
-        _spin(_node_class(name), [name, *arguments], signals)
+        with explained_imports():
+            node_class = importlib.import_module(f"social_metrics.ros.{name}").NODE
+        _spin(node_class, [name, *arguments], signals)
     except SocialMetricsError as error:
         print(f"{name}: {error}", file=sys.stderr)
         return 1
     return 0
-
-
-def _node_class(name: str) -> type:
-    try:
-        return importlib.import_module(f"social_metrics.ros.{name}").NODE
-    except (ImportError, ValueError, AttributeError) as error:
-        from social_metrics.core.installation import numpy_clash
-
-        if clash := numpy_clash():
-            raise SocialMetricsError(clash) from error
-        raise
 
 
 def _spin(node_class: type, arguments: list[str], signals: list[int]) -> None:

@@ -6,6 +6,7 @@ Fields that are left out keep their zero value, and arrays may be numpy arrays.
 """
 
 import math
+import struct
 from typing import Any
 
 from social_metrics.core.errors import MalformedMessage
@@ -17,6 +18,14 @@ Fields = dict[str, Any]
 def seconds(stamp: Message) -> float:
     """A builtin_interfaces/Time or Duration in seconds."""
     return float(stamp.sec + stamp.nanosec / 1e9)
+
+
+def raw_stamp(data: bytes) -> float:
+    """The stamp in the CDR bytes of a message that starts with a header; NaN if they are cut short."""
+    if len(data) < 12:
+        return math.nan
+    whole, nanoseconds = struct.unpack_from("<iI" if data[1] & 1 else ">iI", data, 4)
+    return whole + nanoseconds / 1e9
 
 
 def stamp_fields(t: float) -> Fields:

@@ -1,0 +1,136 @@
+"""Records what the graph's nodes read and publish, whatever the launch has named it."""
+
+import contextlib
+import functools
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from rclpy.node import Node, NodeNameNonExistentError
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+
+from social_metrics.core.health import Finding, Level
+from social_metrics.offline.bags import BagWriter, Qos
+from social_metrics.offline.disk import FULL_DISK, LOW_DISK, free_bytes
+from social_metrics.ros.graph import GLOBAL_TOPICS
+from social_metrics.ros.messages import is_installed, message_class
+from social_metrics.ros.node import SENSOR, subscription_events
+from social_metrics.wire.layouts import typestore
+
+_NODES = {"lidar_detector", "zed_bridge", "zed_camera", "tracker", "metrics", "engagement", "guard", "safe_filter"}
+_NODES |= {"advisor", "simulator"}
+# Housekeeping, and views that can be made again from the rest.
+_LEFT_OUT = {"clock", "rosout", "parameter_events", "heartbeat", "costmap", "costmap_filter_info", "people"}
+
+
+def offered_qos(node: Node, topic: str) -> list[Qos]:
+    """What each publisher of the topic offers."""
+    profiles = [publisher.qos_profile for publisher in node.get_publishers_info_by_topic(topic)]
+    return [
+        Qos(profile.reliability == ReliabilityPolicy.RELIABLE, profile.durability == DurabilityPolicy.TRANSIENT_LOCAL)
+        for profile in profiles
+    ]
+
+
+def matching_qos(offers: Sequence[Qos]) -> QoSProfile:
+    """The strongest profile that still connects to all these publishers."""
+    reliable, latched = all(offer.reliable for offer in offers), all(offer.latched for offer in offers)
+    return QoSProfile(
+        depth=100,
+        reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT,
+        durability=DurabilityPolicy.TRANSIENT_LOCAL if latched else DurabilityPolicy.VOLATILE,
+    )
+
+
+class Recorder:
+    """Stays subscribed between bags, so that a recording starts at once and holds the latched messages."""
+
+    def __init__(self, node: Node, extra_topics: Sequence[str] = ()) -> None:
+        self._node = node
+        self._extra = {node.resolve_topic_name(topic) for topic in ("/tf", *extra_topics)}
+        self._topics: dict[str, tuple[str, QoSProfile]] = {}
+        self._latched: dict[tuple[str, bytes], None] = {}
+        self._unwritten: list[tuple[str, bytes]] = []
+        self._writer: BagWriter | None = None
+        self._added: set[str] = set()
+        self._folder = Path()
+        self.last_arrival: dict[str, float] = {}
+        self.failure = ""
+
+    def discover(self) -> None:
+        """Subscribe to topics that have appeared. Call it often."""
+        wanted = {topic for topic in self._graph_topics() if topic.rpartition("/")[2] not in _LEFT_OUT} | self._extra
+        for topic in wanted - self._topics.keys():
+            publishers = self._node.get_publishers_info_by_topic(topic)
+            type_name = publishers[0].topic_type if publishers else ""
+            if type_name in typestore().fielddefs and is_installed(type_name):
+                qos = matching_qos(offered_qos(self._node, topic))
+                self._topics[topic] = (type_name, qos)
+                receive = functools.partial(self._receive, topic)
+                self._node.create_subscription(
+                    message_class(type_name), topic, receive, qos, raw=True, event_callbacks=subscription_events(SENSOR)
+                )
+
+    def start(self, folder: Path) -> None:
+        self._writer, self._folder, self._added, self.failure = BagWriter(folder), folder, set(), ""
+        self._unwritten = list(self._latched)
+
+    def stop(self) -> None:
+        writer, self._writer = self._writer, None
+        try:
+            if writer is not None:
+                writer.close()
+        except OSError as error:
+            self.failure = self.failure or f"the bag could not be closed: {error.strerror}"
+
+    def check_disk(self) -> Finding:
+        """Stops the recording while it can still be closed. Call it often."""
+        free = free_bytes(self._folder)
+        if free < FULL_DISK and self._writer is not None:
+            self._fail("the disk is full")
+        if self.failure:
+            return Finding("recording", Level.ERROR, self.failure)
+        if free < LOW_DISK:
+            return Finding("recording", Level.WARN, f"only {free / 1e9:.1f} GB of disk are left; free some now")
+        return Finding("recording", Level.OK, f"writing {self._folder}")
+
+    def _graph_topics(self) -> Iterator[str]:
+        node = self._node
+        for name, namespace in node.get_node_names_and_namespaces():
+            if namespace == node.get_namespace() and name in _NODES:
+                with contextlib.suppress(NodeNameNonExistentError):
+                    yield from dict(node.get_subscriber_names_and_types_by_node(name, namespace))
+                    yield from dict(node.get_publisher_names_and_types_by_node(name, namespace))
+
+    def _receive(self, topic: str, data: bytes) -> None:
+        self.last_arrival[topic] = time.monotonic()
+        if topic.endswith("/tf_static"):
+            self._latched[topic, data] = None
+        now = self._node.get_clock().now().nanoseconds
+        if self._writer is None:
+            return
+        self._unwritten.append((topic, data))
+        # Simulated time is zero until the first clock message.
+        if not now:
+            self._unwritten = list(self._latched)
+            return
+        try:
+            for waiting, content in self._unwritten:
+                self._write(self._writer, waiting, now, content)
+        except OSError as error:
+            self._fail(str(error.strerror).lower())
+        self._unwritten = []
+
+    def _write(self, writer: BagWriter, topic: str, nanoseconds: int, data: bytes) -> None:
+        type_name, qos = self._topics[topic]
+        bare = topic.removeprefix(self._node.get_namespace())
+        name = bare if bare in GLOBAL_TOPICS else topic
+        if name not in self._added:
+            self._added.add(name)
+            latched = qos.durability == DurabilityPolicy.TRANSIENT_LOCAL
+            writer.add_topic(name, type_name, latched, qos.reliability == ReliabilityPolicy.RELIABLE)
+        writer.write_nanoseconds(name, nanoseconds, data)
+
+    def _fail(self, cause: str) -> None:
+        self.failure = f"recording to {self._folder} has stopped: {cause}; free some space"
+        self.stop()
