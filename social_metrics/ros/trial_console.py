@@ -1,0 +1,111 @@
+"""The keyboard and the recorder of a live trial session."""
+
+import os
+import select
+import sys
+import termios
+import time
+import tty
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from rclpy.node import Node
+
+from social_metrics.core.health import Level
+from social_metrics.offline.disk import FULL_DISK, free_bytes
+from social_metrics.ros.embedded import embedded_node
+from social_metrics.ros.recording import Recorder
+
+_KEY_POLL = 0.02  # s
+_SILENCE = 1.0  # s without `pedestrians` that mean nothing is being tracked
+_DISCOVERY = 10.0  # s that DDS may take to find a running graph
+_BOUNCE = 0.5  # s within which a second press is the key repeating, not a stop
+
+
+class TrialConsole:
+    """Messages are taken in while it waits for a key, so one thread does both."""
+
+    def __init__(self, node: Node, extra_topics: Sequence[str]) -> None:
+        self._node = node
+        self._recorder = Recorder(node, extra_topics)
+        self._tracks = node.resolve_topic_name("pedestrians")
+        self._next_discovery = 0.0
+
+    def key(self, allowed: str) -> str:
+        sys.stdout.flush()
+        while True:
+            if (key := self._poll()) and key in allowed:
+                return key
+
+    def record(self, bag: Path) -> list[str] | None:
+        if obstacle := self._obstacle(bag):
+            print(f"\a  Cannot start: {obstacle}")
+            return None
+        self._recorder.start(bag)
+        print("  RECORDING. [space] stop", flush=True)
+        try:
+            self._watch_until_stopped()
+        finally:
+            self._recorder.stop()
+        return [self._recorder.failure] if self._recorder.failure else []
+
+    def _obstacle(self, bag: Path) -> str:
+        if free_bytes(bag) < 2 * FULL_DISK:
+            return "the disk is full; free some space"
+        give_up = time.monotonic() + _DISCOVERY
+        while self._is_silent() and time.monotonic() < give_up:
+            self._spin()
+        if self._is_silent():
+            return f"{self._tracks} is silent; start robot.launch.py, and ask 'social-metrics check' why"
+        return ""
+
+    def _watch_until_stopped(self) -> None:
+        began, said = time.monotonic(), set()
+        while not self._recorder.failure and not (self._poll() == " " and time.monotonic() - began > _BOUNCE):
+            disk = self._recorder.check_disk()
+            warnings = {"disk": disk.text} if disk.level != Level.OK else {}
+            if self._is_silent():
+                warnings["tracks"] = f"{self._tracks} has gone silent"
+            for name in warnings.keys() - said:
+                print(f"\a  WARNING: {warnings[name]}", flush=True)
+                said.add(name)
+
+    def _is_silent(self) -> bool:
+        return time.monotonic() - self._recorder.last_arrival.get(self._tracks, -_DISCOVERY) > _SILENCE
+
+    def _spin(self) -> None:
+        end = time.monotonic() + _KEY_POLL
+        if end > self._next_discovery:
+            self._next_discovery = end + 0.5
+            self._recorder.discover()
+        while (left := end - time.monotonic()) > 0:
+            self._node.executor.spin_once(timeout_sec=left)
+
+    def _poll(self) -> str:
+        self._spin()
+        if not select.select([sys.stdin], [], [], 0)[0]:
+            return ""
+        key = os.read(sys.stdin.fileno(), 1)
+        if key in (b"", b"\x04"):
+            raise EOFError
+        return key.decode(errors="ignore").lower()
+
+
+@contextmanager
+def open_console(namespace: str, extra_topics: Sequence[str]) -> Iterator[TrialConsole]:
+    with embedded_node("trial", namespace) as node, _single_keys():
+        yield TrialConsole(node, extra_topics)
+
+
+@contextmanager
+def _single_keys() -> Iterator[None]:
+    if not sys.stdin.isatty():
+        yield
+        return
+    before = termios.tcgetattr(sys.stdin)
+    tty.setcbreak(sys.stdin)
+    try:
+        yield
+    finally:
+        termios.tcsetattr(sys.stdin, termios.TCSAFLUSH, before)
