@@ -22,12 +22,17 @@ def generate_launch_description() -> LaunchDescription:
         text("bag", None, "The bag to play"),
         switch("loop", False, "Start again at its end"),
         text("rate", "1.0", "Bag seconds per second"),
+        text("topics", "", "Where two topics would do for one sensor: the ones to play, separated by commas"),
     ]
     return description(declared, replay)
 
 
 def replay(arguments: Arguments) -> list[Any]:
     graph = replay_graph(
-        full_path(arguments["bag"]), config_files(arguments), is_on(arguments["loop"]), float(arguments["rate"])
+        full_path(arguments["bag"]),
+        config_files(arguments),
+        loop=is_on(arguments["loop"]),
+        rate=float(arguments["rate"]),
+        topics=arguments["topics"],
     )
     return graph_actions(graph, arguments)

@@ -11,7 +11,7 @@ from launch_ros.parameter_descriptions import ParameterValue
 
 from social_metrics.core.files import shipped
 from social_metrics.core.settings import load_settings
-from social_metrics.ros.graph import GLOBAL_TOPICS, ROBOT_NAMESPACE, Graph, Process
+from social_metrics.ros.graph import ROBOT_NAMESPACE, Graph, Process, private_names
 
 Arguments = Mapping[str, str]
 
@@ -85,7 +85,7 @@ def _node(graph: Graph, process: Process) -> Node:
 def _rviz(graph: Graph) -> Node:
     remaps = {f"{ROBOT_NAMESPACE}/markers": f"{graph.namespace}/markers"}
     if not graph.is_real:
-        remaps |= {topic: graph.namespace + topic for topic in GLOBAL_TOPICS}
+        remaps |= private_names(graph.namespace)
     # The layout names the sensors by the nodes' own input names.
     inputs = graph.processes[0].remaps
     remaps |= {

@@ -1,0 +1,81 @@
+"""Prints the live values in the terminal: the guard, and the person who matters most."""
+
+import math
+
+from social_metrics.engagement.states import State
+from social_metrics.ros.node import StageNode, best_effort
+from social_metrics.wire.common import Message, seconds
+from social_metrics.wire.engagement import ENGAGEMENT
+from social_metrics.wire.guard import GUARD_STATE
+from social_metrics.wire.metrics import COMFORT, CONFLICTS
+
+_HEADINGS = (
+    "time",
+    "sent",
+    "people",
+    "nearest",
+    "distance",
+    "PTTC",
+    "conflict",
+    "robot's",
+    "comfort",
+    "engaged",
+    "guard",
+)
+_UNITS = ("s", "m/s", "", "id", "m", "s", "potential", "share", "forecast", "with robot", "")
+_ROW = "{:>5} {:>5} {:>6} {:>8} {:>8} {:>6} {:>9} {:>8} {:>8}  {:<10}  {}"
+
+
+class MonitorNode(StageNode):
+    def __init__(self) -> None:
+        super().__init__("monitor")
+        self._latest: dict[str, Message] = {}
+        self._start = math.nan
+        self._printed: Message = None
+        inputs = {"conflicts": CONFLICTS, "comfort": COMFORT, "engagement": ENGAGEMENT, "guard": GUARD_STATE}
+        for topic, type_name in inputs.items():
+            self._keep(type_name, topic)
+        self.every(0.5, self._print)
+
+    def _keep(self, type_name: str, topic: str) -> None:
+        self.listen(
+            type_name,
+            topic,
+            lambda message: self._latest.update({topic: message}),
+            qos=best_effort(1),
+            silent_after=None,
+        )
+
+    def _print(self) -> None:
+        conflicts, guard = self._latest.get("conflicts"), self._latest.get("guard")
+        if conflicts is self._printed or guard is None:
+            return
+        self._printed = conflicts
+        now = seconds(conflicts.header.stamp)
+        if math.isnan(self._start):
+            self._start = now
+            print(_ROW.format(*_HEADINGS), _ROW.format(*_UNITS), sep="\n")
+        robot = (f"{now - self._start:.1f}", _number(math.hypot(*guard.sent[:2])), len(conflicts.ids))
+        print(_ROW.format(*robot, *self._nearest_person(conflicts), f"{guard.state} {guard.reason}"), flush=True)
+
+    def _nearest_person(self, conflicts: Message) -> list[str]:
+        if not conflicts.ids:
+            return [""] * 7
+        row = min(range(len(conflicts.ids)), key=conflicts.distance.__getitem__)
+        name = conflicts.ids[row]
+        pttc = score = state = "-"
+        if (comfort := self._latest.get("comfort")) and name in comfort.ids:
+            place = comfort.ids.index(name)
+            pttc, score = _number(comfort.pttc[place]), _number(comfort.forecast.comfort_score[place], 0)
+        for entity in getattr(self._latest.get("engagement"), "entities", ()):
+            if entity.id == name:
+                state = State(entity.state_to_robot).name.lower()
+        potential, share = _number(conflicts.potential[row]), _number(conflicts.responsibility_robot[row])
+        return [name, _number(conflicts.distance[row]), pttc, potential, share, score, state]
+
+
+def _number(value: float, decimals: int = 2) -> str:
+    return f"{value:.{decimals}f}" if abs(value) < 100 else "-"
+
+
+NODE = MonitorNode

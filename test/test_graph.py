@@ -1,0 +1,64 @@
+"""Only the robot's graph can reach a base."""
+
+import re
+
+import pytest
+
+from social_metrics.core.files import shipped
+from social_metrics.ros.graph import GLOBAL_TOPICS, demo_graph, isolate_dds, replay_graph, robot_graph
+
+SOURCES = shipped("social_metrics", "ros")
+
+
+def everything():
+    return [
+        robot_graph(camera="pyzed", extras=["advisor", "safe_filter"], bag="b"),
+        replay_graph("b"),
+        demo_graph(bag="b"),
+    ]
+
+
+@pytest.mark.parametrize("graph", [replay_graph("bag"), demo_graph(bag="bag")], ids=["replay", "demo"])
+def test_no_name_leaves_the_namespace(graph):
+    assert graph.namespace != "/social"
+    for process in graph.processes:
+        assert set(GLOBAL_TOPICS) <= process.remaps.keys()
+        for target in process.remaps.values():
+            assert not target.startswith("/") or target.startswith(graph.namespace + "/")
+
+
+def test_the_nodes_name_no_other_absolute_topic():
+    for path in SOURCES.glob("*.py"):
+        if path.name != "graph.py":
+            assert set(
+                re.findall(r'(?<![\w)])\(?"(/[a-z_]+)"', re.sub(r"endswith\(.*?\)", "", path.read_text()))
+            ) <= set(GLOBAL_TOPICS), path.name
+
+
+def test_only_the_guard_and_its_backstop_command_the_base():
+    graph = robot_graph(extras=["advisor", "safe_filter"], bag="bag")
+    senders = {process.executable for process in graph.processes if "/cmd_vel" in process.remaps.values()}
+    assert senders == {"guard", "guard_backstop"}
+
+
+@pytest.mark.parametrize("robot_domain", range(60, 100))
+def test_the_demo_never_takes_the_robots_domain(robot_domain):
+    environment = isolate_dds({"ROS_DOMAIN_ID": str(robot_domain)})
+    assert environment["ROS_DOMAIN_ID"] not in (str(robot_domain), "0")
+    assert environment["ROS_LOCALHOST_ONLY"] == "1"
+
+
+def test_the_demo_does_not_inherit_a_network_profile(monkeypatch):
+    monkeypatch.setenv("FASTRTPS_DEFAULT_PROFILES_FILE", str(shipped("config", "fastdds_network.xml")))
+    graph = demo_graph()
+    for process in graph.processes:
+        assert graph.environment_of(process)["FASTRTPS_DEFAULT_PROFILES_FILE"].endswith("fastdds_local.xml")
+
+
+def test_each_node_exists_is_installed_and_is_watched():
+    installed = shipped("CMakeLists.txt").read_text().split("foreach(executable")[1].split(")")[0].split()
+    for graph in everything():
+        names = {process.executable for process in graph.processes}
+        watched = {name for process in graph.processes for name in process.parameters.get("watch", "").split(",")}
+        assert names <= set(installed) & watched
+        assert all((SOURCES / f"{name}.py").exists() for name in names)
