@@ -4,8 +4,8 @@ import numpy as np
 
 from social_metrics.core.settings import Settings
 from social_metrics.metrics.scoring import score_hindsight
+from support.encounters import auc
 from support.navwareset import SCENARIOS, authors_table, runs
-from support.passes import auc
 
 
 def main():

@@ -92,7 +92,9 @@ def responsibilities(
     """
     first, last = (step[..., None] for step in resolving_steps(potential, distance, std))
     steps = np.arange(potential.shape[-1])
-    counted = (steps > first) & (steps <= last)
+    # A stop or a turn that ends the approach runs a little past the closest step. While two part, both are exactly 0.
+    is_over = np.logical_or.accumulate((steps > last) & (robot == 0) & (human == 0), axis=-1)
+    counted = (steps > first) & ~is_over
     initial = np.take_along_axis(potential, first, axis=-1)[..., 0]
     initial = np.where(initial >= ESTABLISHED * min_potential, initial, np.nan)
     return (

@@ -72,8 +72,8 @@ class Followed:
                 t, samples[:, recent.POSITION], samples[:, recent.VELOCITY], None, variances[..., None] * np.eye(4)
             )
         )
-        pair = Pair(robot, person, self._settings)
-        return measure(
+        pair = Pair.while_both_seen(robot, person, self._settings)
+        return pair and measure(
             self.name,
             span,
             pair,

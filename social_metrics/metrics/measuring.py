@@ -11,13 +11,14 @@ from social_metrics.metrics import classic
 from social_metrics.metrics.comfort import Flag, comfort_flags, predict_comfort
 from social_metrics.metrics.curvature import curvature
 from social_metrics.metrics.encounter import VERDICTS, Encounter, as_verdict
-from social_metrics.metrics.geometry import TINY, dot, least_pttc, norm, pttc
+from social_metrics.metrics.geometry import TINY, dot, least_pttc, norm
 from social_metrics.metrics.kinds import Kind, kinds, passing_axis
+from social_metrics.metrics.motion import subdivided
 from social_metrics.metrics.pair import Pair
 from social_metrics.metrics.resolution import conflict_values
 from social_metrics.metrics.segmentation import Span
 
-NOTABLE_GAP = 0.5  # s
+PTTC_PARTS = 8  # PTTC is exact within a step only at constant velocity, so each step is cut up
 _REASONS = {
     "lateral_distance": "the two were never abreast",
     "distance_at_min_pttc": "the two never closed in",
@@ -73,8 +74,8 @@ def _comfort_variables(pair: Pair) -> dict[str, float]:
     robot = pair.robot.sharp
     speed = norm(robot.velocity)
     driven = speed * classic.step_weights(pair.t)
-    within_steps, distances = least_pttc(pair.r[:-1], (pair.v[:-1] + pair.v[1:]) / 2, np.diff(pair.t))
-    times = np.append(within_steps, pttc(pair.r[-1], pair.v[-1]))
+    r, v, t = (subdivided(each, PTTC_PARTS) for each in (pair.r, pair.v, pair.t - pair.t[0]))
+    times, distances = least_pttc(r[:-1], (v[:-1] + v[1:]) / 2, np.diff(t))
     least = times.argmin()
     standing_speed = pair.settings.encounters.standing_speed
     return {
@@ -83,9 +84,7 @@ def _comfort_variables(pair: Pair) -> dict[str, float]:
         "lateral_distance": _lateral_distance(pair),
         "max_curvature": float(curvature(pair.t, robot.velocity, robot.velocity_std, standing_speed).max()),
         "min_pttc": float(times[least]),
-        "distance_at_min_pttc": float(
-            np.append(distances, pair.distance[-1])[least] if times[least] < np.inf else np.nan
-        ),
+        "distance_at_min_pttc": float(distances[least]),
     }
 
 

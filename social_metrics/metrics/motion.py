@@ -12,6 +12,7 @@ import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats
 from social_metrics.core.trajectories import Track
+from social_metrics.metrics.geometry import or_zero
 from social_metrics.metrics.noise import SWAY_MEMORY, TRACKER_MEMORY, axis_variances, scatter, sway
 from social_metrics.metrics.smoothing import smooth
 
@@ -62,6 +63,12 @@ def interpolate(t: Floats, known: Floats, values: Floats) -> Floats:
     return np.column_stack([np.interp(t, known, column) for column in values.T])
 
 
+def subdivided(values: Floats, parts: int) -> Floats:
+    """The values with each step cut into equal parts."""
+    steps = np.arange(len(values), dtype=float)
+    return interpolate(np.arange((len(values) - 1) * parts + 1) / parts, steps, values)
+
+
 def distinct(t: Floats) -> Bools:
     """Which of the rising times are a new moment."""
     return np.append(True, np.diff(t) > SAME_MOMENT)
@@ -71,7 +78,7 @@ def gaps(t: Floats, longer_than: float) -> Bools:
     """Which steps are gaps. The steps of a track that is sparse throughout are not."""
     steps = np.diff(t)
     usual = np.sort(steps)[(len(steps) - 1) // 2] if len(steps) else 0.0
-    return steps > max(longer_than, GAP_STEPS * usual)
+    return steps > max(longer_than, GAP_STEPS * usual) + SAME_MOMENT
 
 
 def unbroken_estimates(track: Track, max_gap: float) -> list[Estimate]:
@@ -98,7 +105,7 @@ def estimate(track: Track) -> Estimate:
     if track.covariance is None:
         given = Motion(t, position, velocity, np.full(len(t), jitter**0.5), np.full(len(t), scatter(t, velocity)))
         return Estimate(given, given)
-    position_variance, velocity_variance = np.nan_to_num(axis_variances(track.covariance))
+    position_variance, velocity_variance = or_zero(axis_variances(track.covariance))
     sharp = Motion(t, position, velocity, np.sqrt(position_variance), np.sqrt(velocity_variance))
     variance = np.maximum(position_variance * max(TRACKER_MEMORY / period, 1.0), wobble)
     steady = _fitted(t, position, variance, period, STEADY_AGILITY)

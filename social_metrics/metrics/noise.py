@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from social_metrics.core.arrays import Floats
-from social_metrics.metrics.geometry import norm
+from social_metrics.metrics.geometry import norm, or_zero
 
 ORDER = 4  # differences of this order vanish on any smooth path
 HALF_STRIDE = 0.5  # s; samples this far apart show the sway of a gait at its largest
@@ -35,7 +35,7 @@ def scatter(t: Floats, points: Floats, spacing: int = 1, quantile: float = 0.75)
     sizes = np.sort(norm(np.asarray(difference)) / np.sqrt(sum(weight**2 for weight in weights)), axis=-1)
     rank = (np.isfinite(sizes).sum(axis=-1, keepdims=True) * quantile).astype(int)
     # The size of a round Gaussian error follows Rayleigh's distribution.
-    return np.nan_to_num(np.take_along_axis(sizes, rank, axis=-1)[..., 0]) / math.sqrt(-2 * math.log(1 - quantile))
+    return or_zero(np.take_along_axis(sizes, rank, axis=-1)[..., 0]) / math.sqrt(-2 * math.log(1 - quantile))
 
 
 def sway(t: Floats, points: Floats, period: float) -> Floats:

@@ -10,7 +10,10 @@ from social_metrics.core.settings import Settings
 from social_metrics.metrics import conflict
 from social_metrics.metrics.classic import zones_overlap
 from social_metrics.metrics.geometry import distance_after, norm, pttc, time_to_closest, time_to_collision
-from social_metrics.metrics.motion import SAME_MOMENT, Estimate, distinct
+from social_metrics.metrics.motion import SAME_MOMENT, Estimate, distinct, subdivided
+
+NOTABLE_GAP = 0.5  # s
+BRIDGE_STEPS = 20  # a notable gap may hide the whole pass, so it is filled with this many steps
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +32,7 @@ class Pair:
         t = np.union1d(*(each[slice(*np.searchsorted(each, [first, last]))] for each in (robot_t, person_t)))
         if not len(t):
             return None
-        t = t[distinct(t)]
+        t = _bridged(t[distinct(t)])
         return Pair(robot.at(t), person.at(t), settings)
 
     def cut(self, steps: slice) -> "Pair":
@@ -102,3 +105,11 @@ class Pair:
             "contribution_human": np.append(np.nan, by_human),
             "pttc": pttc(self.r, self.v),
         }
+
+
+def _bridged(t: Floats) -> Floats:
+    fillings = [
+        subdivided(t[step : step + 2], BRIDGE_STEPS)[1:-1]
+        for step in np.flatnonzero(np.diff(t) > NOTABLE_GAP + SAME_MOMENT)
+    ]
+    return np.sort(np.concatenate([t, *fillings]))

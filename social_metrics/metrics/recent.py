@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats
-from social_metrics.metrics.geometry import TINY, norm
+from social_metrics.metrics.geometry import TINY, norm, or_zero
 from social_metrics.metrics.noise import SIGNIFICANT, SWAY_MEMORY, TRACKER_MEMORY, scatter, sway
 
 LENGTH = 64  # samples kept of each agent
@@ -49,7 +49,7 @@ def estimate_present(recent: Floats) -> Estimates:
     is_given = np.isfinite(newest[:, VELOCITY]).all(axis=1)
     is_tracked = np.isfinite(newest[:, POSITION_VARIANCE] + newest[:, VELOCITY_VARIANCE]) & is_given
     jitter, wobble, velocity_variance = _variances(recent, period, is_given, is_tracked)
-    paths = np.nan_to_num(np.concatenate([recent[..., POSITION], recent[..., ROBOT_POSITION]], axis=-1))
+    paths = or_zero(np.concatenate([recent[..., POSITION], recent[..., ROBOT_POSITION]], axis=-1))
     r = newest[:, POSITION] - newest[:, ROBOT_POSITION]
     position, velocity = newest[:, POSITION], newest[:, VELOCITY]
     if not is_given.all():
@@ -95,13 +95,13 @@ def _fit_lines(age: Floats, paths: Floats, variance: Floats, period: Floats, pre
     # Tapered, so that a sample leaves the window without a jolt. The last two are always in it.
     weights = np.fmax(1 - (age / np.fmax(window, 1.2 * age[:, -2])[:, None].clip(TINY)) ** 2, 0.0)
     weights /= weights.sum(axis=1, keepdims=True)
-    age = np.nan_to_num(age)
+    age = or_zero(age)
     lag = (weights * age).sum(axis=1, keepdims=True)
     spread = (weights * (lag - age) ** 2).sum(axis=1, keepdims=True)
     slope_weights = weights * (lag - age) / np.where(spread > 0, spread, np.nan)
     middle, velocity = np.moveaxis(np.stack([weights, slope_weights], axis=1) @ (paths - paths[:, -1:]), 1, 0)
     middle = middle + paths[:, -1]
-    return _Lines(middle, middle + np.nan_to_num(velocity) * lag, velocity, variance * (slope_weights**2).sum(axis=1))
+    return _Lines(middle, middle + or_zero(velocity) * lag, velocity, variance * (slope_weights**2).sum(axis=1))
 
 
 def _steadied(sharp: Present, line: _Lines, as_given: Bools) -> Estimates:
@@ -117,7 +117,7 @@ def _steadied(sharp: Present, line: _Lines, as_given: Bools) -> Estimates:
 
     def blend(steady: Floats, quick: Floats) -> Floats:
         weight = share if steady.ndim == 1 else share[:, None]
-        return quick + (1 - weight) * np.nan_to_num(steady - quick)
+        return quick + (1 - weight) * or_zero(steady - quick)
 
     steady = Present(
         blend(line.end[:, :2] - line.end[:, 2:], sharp.r),

@@ -17,6 +17,7 @@ from social_metrics.metrics.geometry import (
     least_distance,
     least_pttc,
     norm,
+    or_zero,
     pttc,
 )
 from social_metrics.metrics.kinds import Kind, kinds, passing_axis
@@ -41,6 +42,7 @@ _SUMMED: dict[str, tuple[tuple[int, ...], float]] = {
     "peak": ((), 0.0),
     "peak_std": ((), 0.0),
     "resolved": ((2,), 0.0),  # by the robot and by the person, since the peak
+    "is_resolving": ((), 0.0),
     "shares": ((2,), np.nan),  # as they stood at the closest step so far
     "shares_std": ((), np.nan),
     "driven": ((), 0.0),
@@ -77,7 +79,7 @@ def restart(tallies: Tallies, rows: Bools) -> None:
 def advance(tallies: Tallies, step: Step, settings: Settings) -> tuple[Columns, Columns]:
     """Add the step to the tallies, and return the columns of `conflicts` and of `comfort`."""
     sharp, steady, lagging_r = step.estimates
-    dt = np.nan_to_num(step.t - tallies["t"])
+    dt = or_zero(step.t - tallies["t"])
     distance = norm(sharp.r)
     is_closest = distance < tallies["min_distance"]
     conflicts = _advance_conflict(tallies, step, dt, is_closest, settings)
@@ -105,15 +107,17 @@ def _advance_conflict(tallies: Tallies, step: Step, dt: Floats, is_closest: Bool
         min_speed,
     )
     before = np.where(np.isnan(tallies["potential"]), potential, tallies["potential"])
-    tallies["intensity"] += np.nan_to_num((before + potential) / 2) * dt
+    tallies["intensity"] += or_zero((before + potential) / 2) * dt
     # The peak is not known ahead, so the sums start afresh whenever the potential is back at its greatest.
     at_peak = conflict.credible(potential, std) >= conflict.credible(tallies["peak"], tallies["peak_std"])
-    tallies["resolved"] -= np.nan_to_num(np.column_stack([by_robot, by_human]))
+    tallies["resolved"] -= or_zero(np.column_stack([by_robot, by_human]))
     tallies["resolved"][at_peak] = 0.0
     _keep(tallies, at_peak, peak=potential, peak_std=std)
     initial = np.where(tallies["peak"] >= settings.conflict.min_potential, tallies["peak"], np.nan)
     shares = tallies["resolved"] / initial[:, None]
-    is_resolving = is_closest & np.isfinite(tallies["min_distance"])
+    # A stop or a turn that ends the approach runs a little past the closest step.
+    is_acting = (tallies["is_resolving"] > 0) & ((by_robot != 0) | (by_human != 0))
+    tallies["is_resolving"] = is_resolving = is_acting | (is_closest & np.isfinite(tallies["min_distance"]))
     shares_std = np.hypot(tallies["peak_std"], std * (potential > 0)) / initial
     _keep(tallies, is_resolving, shares=shares, shares_std=shares_std)
     reason = np.select(
@@ -151,8 +155,8 @@ def _advance_comfort(tallies: Tallies, step: Step, dt: Floats, is_closest: Bools
     now, standing_speed = step.estimates.sharp, settings.encounters.standing_speed
     r, v = now.r, conflict.believed(now.v, conflict.comfort_floor(now.velocity_std))
     speed = norm(now.robot_velocity)
-    tallies["driven"] += np.nan_to_num(speed * dt)
-    tallies["speed_sum"] += np.nan_to_num(speed**2 * dt)
+    tallies["driven"] += or_zero(speed * dt)
+    tallies["speed_sum"] += or_zero(speed**2 * dt)
     tallies["max_curvature"] = np.maximum(tallies["max_curvature"], step.curvature)
     tallies["others_near"] += step.others_near
     nearest = np.fmin(least_distance(r, tallies["r"] - r, 1.0), norm(r))

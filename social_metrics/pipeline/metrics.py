@@ -18,7 +18,7 @@ from social_metrics.metrics import recent, running
 from social_metrics.metrics.curvature import curvature
 from social_metrics.metrics.encounter import Encounter
 from social_metrics.metrics.followed import NO_SAMPLES, Followed
-from social_metrics.metrics.geometry import norm
+from social_metrics.metrics.geometry import norm, or_zero
 from social_metrics.metrics.motion import interpolate
 from social_metrics.metrics.noise import axis_variances
 from social_metrics.metrics.scoring import Scored, Trial
@@ -106,7 +106,7 @@ class MetricsStage:
         for person, own in zip(people, latest[1:], strict=True):
             person.recent = own
         sharp, steady, lagging_r = recent.estimate_present(latest)
-        now = np.nan_to_num([[self._t, *sharp.velocity[0], sharp.velocity_std[0]]])
+        now = or_zero(np.array([[self._t, *sharp.velocity[0], sharp.velocity_std[0]]]))
         self._robot_motion = motion = np.concatenate([self._robot_motion[-ROBOT_MEMORY:], now])
         bends = curvature(motion[:, 0], motion[:, 1:3], motion[:, 3], self._settings.encounters.standing_speed)
         sharp, steady = (recent.Present(*(column[1:] for column in each)) for each in (sharp, steady))

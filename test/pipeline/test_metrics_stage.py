@@ -1,0 +1,123 @@
+import dataclasses
+import math
+import pickle
+
+import numpy as np
+import pytest
+
+from social_metrics.core.errors import MalformedMessage
+from social_metrics.core.scene import People
+from social_metrics.core.settings import Settings
+from social_metrics.metrics.comfort import Flag
+from social_metrics.metrics.conflict import Reason
+from social_metrics.pipeline.metrics import MetricsStage
+from social_metrics.sim.conflict_paper import paper_run
+from social_metrics.wire import layouts, metrics
+from support.encounters import as_scenes, hallway_scene
+
+
+def first_person(columns):
+    return {name: values[0] for name, values in columns.items()}
+
+
+def test_the_forecast_is_known_from_the_first_update_and_comes_true():
+    stage = MetricsStage(Settings())
+    updates = [stage.step(hallway_scene(t, offset=0.4)) for t in np.arange(0, 7, 0.1)]
+    (finished,) = [each for update in updates for each in update.finished]
+    forecast, so_far = (first_person(updates[0].comfort[part]) for part in ("forecast", "so_far"))
+    assert (so_far.pop("flags"), forecast.pop("flags")) == (0, Flag.CONTACT)
+    assert so_far["min_distance"] == pytest.approx(math.hypot(12, 0.4))
+    assert math.isnan(so_far["lateral_distance"])
+    assert updates[0].comfort["time_to_pass"][0] == pytest.approx(12 / 2.7)
+    outcome = {name: float(getattr(finished.encounter, name)) for name in forecast}
+    assert forecast == pytest.approx(outcome)
+    for part in ("so_far", "forecast"):
+        assert first_person(updates[50].comfort[part]) == pytest.approx(outcome | {"flags": Flag.CONTACT.value})
+    assert updates[50].conflicts["intensity"][0] == pytest.approx(finished.encounter.intensity)
+    assert updates[-1].conflicts["mean_intensity"] == finished.encounter.intensity
+    assert math.isnan(updates[-1].conflicts["t_start"][0])
+
+
+@pytest.mark.parametrize(("name", "shares"), [("conflict_s2", (0, 1)), ("conflict_s4", (0.5, 0.5))])
+def test_the_running_responsibility_is_right_before_the_pass(name, shares):
+    stage = MetricsStage(Settings())
+    conflicts = [stage.step(scene) for scene in as_scenes(paper_run(name, 0.1))[:80]][-1].conflicts
+    assert (conflicts["responsibility_robot"][0], conflicts["responsibility_human"][0]) == pytest.approx(
+        shares, abs=0.02
+    )
+
+
+def test_the_running_curvature_is_the_robots():
+    stage = MetricsStage(Settings())
+    comfort = [stage.step(scene) for scene in as_scenes(paper_run("conflict_s3", 0.1))[:115]][-1].comfort
+    assert comfort["so_far"]["max_curvature"][0] == pytest.approx(0.51, abs=0.02)
+
+
+def test_each_undefined_responsibility_has_its_reason():
+    people = People.of(["clear", "new", "unmoving"], [(9, 3), (9, 0), (9, -3)], [(-1, 0), (-1, 0), (np.nan, np.nan)])
+    update = MetricsStage(Settings()).step(dataclasses.replace(hallway_scene(0), people=people))
+    assert list(update.conflicts["responsibility_reason"]) == [Reason.NO_CONFLICT, Reason.NO_APPROACH, Reason.NO_MOTION]
+    assert np.isnan(update.conflicts["responsibility_robot"]).all()
+    assert np.isnan([update.conflicts["potential"][2], update.comfort["forecast"]["comfortable_by_pttc"][2]]).all()
+
+
+@pytest.mark.parametrize("change", [{"run_id": "second"}, {"t": 0.0}, {"t": 9.0}])
+def test_a_reset_a_loop_and_a_long_silence_each_end_the_open_encounter(change):
+    stage = MetricsStage(Settings())
+    for t in np.arange(0, 3, 0.1):
+        stage.step(hallway_scene(t))
+    update = stage.step(dataclasses.replace(hallway_scene(3.0), **change))
+    (finished,) = update.finished
+    assert (finished.run_id, finished.encounter.t_end) == ("first", pytest.approx(2.9))
+    assert "end_missed" in finished.encounter.flags
+    assert update.conflicts["intensity"][0] == 0
+
+
+def test_a_repeated_stamp_is_refused_and_does_no_harm():
+    stage = MetricsStage(Settings())
+    stage.step(hallway_scene(0))
+    with pytest.raises(MalformedMessage, match="came twice"):
+        stage.step(hallway_scene(0))
+    assert stage.step(hallway_scene(0.1)).conflicts["intensity"][0] == pytest.approx(0.05)
+
+
+def test_memory_stays_bounded_while_people_follow_and_come_and_go():
+    stage = MetricsStage(Settings().changed({"encounters": {"patience": 10, "max_duration": 20}}))
+    sizes = []
+    for step in range(500):
+        scene = hallway_scene(step / 2)
+        positions = scene.robot.position + np.array([(-2, 0), (0, 0.8), (5, 5)])
+        people = People.of(["operator", "alongside", f"passer {step // 4}"], positions, [scene.robot.velocity] * 3)
+        stage.step(dataclasses.replace(scene, people=people))
+        sizes.append(len(pickle.dumps([vars(person) for person in stage._people.values()])))
+    assert max(sizes[250:]) <= 1.02 * max(sizes[:100])
+
+
+@pytest.mark.parametrize("people", [None, People.of()], ids=["someone", "nobody"])
+def test_updates_fill_their_messages(people):
+    scene = hallway_scene(1.0)
+    update = MetricsStage(Settings()).step(scene if people is None else dataclasses.replace(scene, people=people))
+    for type_name, fields in [
+        (metrics.CONFLICTS, metrics.encode_conflicts(update)),
+        (metrics.COMFORT, metrics.encode_comfort(update)),
+    ]:
+        assert set(fields) == {name for name, _ in layouts.typestore().fielddefs[type_name][1]}
+        message = layouts.typestore().deserialize_cdr(layouts.serialize(type_name, fields), type_name)
+        assert len(message.ids) == len(message.distance) == len(update.scene.people)
+
+
+def test_an_encounter_survives_the_wire():
+    stage = MetricsStage(Settings())
+    for t in (0, 0.5, 1.0, 3.5):
+        stage.step(hallway_scene(t, offset=1.2))
+    (finished,) = stage.finish()
+    data = layouts.serialize(metrics.ENCOUNTER, metrics.encode_encounter(finished))
+    received = metrics.decode_encounter(layouts.typestore().deserialize_cdr(data, metrics.ENCOUNTER))
+    assert received.row() == pytest.approx(finished.encounter.row(), nan_ok=True)
+    assert stage.finish() == []
+
+
+def test_the_messages_constants_are_the_codes():
+    for message, names in (("Conflicts", Reason), ("ComfortValues", Flag)):
+        constants = layouts.typestore().fielddefs[f"social_metrics/msg/{message}"][0]
+        assert {name: value for name, _, value in constants} == {each.name: each.value for each in names}
