@@ -48,7 +48,7 @@ def midranks(values: Floats, weights: Floats) -> Floats:
     """For each value, the weight of the smaller ones and half that of the equal ones. A row for each row of weights."""
     order = np.argsort(values, kind="stable")
     before = np.hstack([np.zeros((len(weights), 1)), np.cumsum(weights[:, order], axis=1)])
-    first, last = (np.searchsorted(values[order], values, side=side) for side in ("left", "right"))
+    first, last = values[order].searchsorted(values, "left"), values[order].searchsorted(values, "right")
     return (before[:, first] + before[:, last]) / 2
 
 

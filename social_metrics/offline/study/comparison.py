@@ -109,8 +109,9 @@ def _trials(
         rows = read_conditions(conditions, column)
         problems = ["the condition is empty" if column and not name else "" for name in rows.table["condition"]]
         trials, left_out = join(results, rows, problems)
-        off_scale = rows.table[rows.table["off_scale"]].itertuples()
-        left_out += [LeftOut(row.trial, row.line, f"{row.problem}; only the rating is left out") for row in off_scale]
+        has_ratings = (rows.table["rating"].notna() | rows.table["off_scale"]).any()
+        unrated = rows.table[rows.table["rating"].isna() & rows.table["line"].isin(trials["line"]) & has_ratings]
+        left_out += [LeftOut(row.trial, row.line, f"{row.problem}; the rest is used") for row in unrated.itertuples()]
     if column:
         names = sorted(set(trials["condition"]))
     else:

@@ -17,7 +17,7 @@ _BATCH = 1111  # permutations in memory at once
 def describe(values: Floats, participants: Ints, seed: int) -> dict[str, float]:
     """One measure in one condition."""
     means = pd.Series(values).groupby(participants).mean().to_numpy()
-    row = {"trials": len(values), "participants": len(means)}
+    row: dict[str, float] = {"trials": len(values), "participants": len(means)}
     if not len(values):
         return row
     resampled = bootstrap_counts(np.zeros(len(means)), seed) @ means / len(means)

@@ -16,6 +16,7 @@ from social_metrics.offline.study.resampling import ALPHA
 from social_metrics.offline.study.trend import EVERYONE
 
 _RATINGS = range(LOWEST, HIGHEST + 1)
+_SCALES = {"rating": _RATINGS, "comfortable": range(2), "contact": range(2)}
 _FITS = {"given": "as given", "refit": "refit, on its own trials", "held_out": "refit, on new participants"}
 _GOLDEN = (math.sqrt(5) - 1) / 2  # its multiples spread points evenly, without a random number
 _LONG_NAMES = 24  # characters that fit side by side under a panel
@@ -62,7 +63,7 @@ def trend_plot(by_order: pd.DataFrame) -> Figure:
         shift = 0.3 * (index - (len(groups) - 1) / 2) / len(groups)
         order, mean, sd = (rows[column].to_numpy(float) for column in ("order", "mean", "sd"))
         colour = "black" if name == EVERYONE else _colour(index)
-        panel.vlines(order + shift, mean - sd, mean + sd, color=colour, linewidth=0.8)
+        panel.plot([order + shift] * 2, [mean - sd, mean + sd], color=colour, linewidth=0.8)
         lines += panel.plot(order + shift, mean, color=colour, marker="o")
     panel.set(xlabel="trial", ylabel="rating (mean and SD)", yticks=_RATINGS, ylim=(LOWEST - 0.5, HIGHEST + 0.5))
     panel.xaxis.set_major_locator(MaxNLocator(integer=True))
@@ -78,7 +79,7 @@ def _intervals(panel: Axes, places: pd.Series, rows: pd.DataFrame, name: str, co
     y, x, low, high = (
         np.asarray(part, float) for part in (places, *(rows[name + end] for end in ("", "_low", "_high")))
     )
-    panel.hlines(y, low, high, color=colour)
+    panel.plot([low, high], [y, y], color=colour)
     panel.plot(x, y, "o", color=colour, label=label, markersize=5, clip_on=False)
 
 
@@ -114,6 +115,9 @@ def condition_plots(trials: pd.DataFrame, means: pd.DataFrame) -> Figure:
             panel.plot(place + 0.2, row.mean, "o", color="black", markersize=4)
         panel.set_xticks(range(len(names)), list(map(literal, names)))
         panel.set(ylabel=LABELS[measure], xlim=(-0.6, len(names) - 0.4))
+        if measure in _SCALES:
+            ticks = _SCALES[measure]
+            panel.set(yticks=ticks, ylim=(ticks[0] - 0.1, ticks[-1] + 0.1))
         for label in panel.get_xticklabels() if slanted else ():
             label.set(rotation=30, horizontalalignment="right")
     return figure

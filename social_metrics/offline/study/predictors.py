@@ -9,6 +9,7 @@ from social_metrics.core.arrays import Floats
 from social_metrics.core.settings.metrics import ComfortSettings
 from social_metrics.offline.study import refit
 from social_metrics.offline.study.contingency import agreement
+from social_metrics.offline.study.resampling import MIN_UNITS
 
 SEARCH_ALPHA = 0.01  # for each of three refits, so that together they stay well under 0.05
 
@@ -37,7 +38,10 @@ def judge_predictors(
     table = pd.DataFrame(rows)
     is_held_out = table["fit"] == "held_out"
     p = table["predictor"].map(refit.search_p(trials, seed)).where(is_held_out)
-    beats_chance = (table["balanced_accuracy_low"] > 0.5) & (~is_held_out | (p < SEARCH_ALPHA))
+    # A predictor that is never wrong, or always says the same, scores alike in every resample and has no interval.
+    is_steady = table["balanced_accuracy"].isin([0, 0.5, 1]) & (table["participants"] >= MIN_UNITS)
+    lowest = table["balanced_accuracy_low"].fillna(table["balanced_accuracy"].where(is_steady))
+    beats_chance = (lowest > 0.5) & (~is_held_out | (p < SEARCH_ALPHA))
     # A fit that is judged on its own trials always looks good, so it gets no verdict.
-    is_fair = (table["fit"] != "refit") & table["balanced_accuracy_low"].notna()
+    is_fair = (table["fit"] != "refit") & lowest.notna()
     return table.assign(p_search=p, beats_chance=beats_chance.astype(float).where(is_fair))

@@ -1,6 +1,7 @@
 """The tables that a researcher keeps beside the trials: ratings, and conditions."""
 
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +13,7 @@ from social_metrics.core.errors import SocialMetricsError
 from social_metrics.offline.tables import Table, read_table
 
 LOWEST, HIGHEST = 1, 5
-MAX_ROWS = 10_000
+MAX_ROWS = 5000
 
 _SYNONYMS = {
     "trial": "trial_id trial_name trialid bag bag_name rosbag file file_name filename recording run run_id",
@@ -84,8 +85,8 @@ def _labels(table: Table, column: str) -> list[str]:
 
 
 def _plain(label: str) -> str:
-    """Without case, extra spaces, or the zeros that a spreadsheet takes from a number or adds to it."""
-    text = " ".join(label.casefold().split())
+    """Without case, extra spaces, a full stop, or the zeros that a spreadsheet takes from a number or adds to it."""
+    text = " ".join(unicodedata.normalize("NFKC", label).casefold().split()).rstrip(".")
     return match[1] if (match := re.fullmatch(r"0*(\d+)(?:[.,]0+)?", text)) else text
 
 

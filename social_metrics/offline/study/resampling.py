@@ -46,6 +46,9 @@ def with_interval(name: str, values: Floats, units: int) -> dict[str, float]:
         tail = stats.norm.cdf(math.sqrt(units / (units - 1)) * stats.t.ppf(ALPHA / 2, units - 1))
         beyond = int(tail * len(ordered))
         low, high = ordered[beyond], ordered[-1 - beyond]
+    if math.isclose(low, high, abs_tol=1e-12):
+        # No contact in ten trials is no contact in every resample too, which would pass for certainty.
+        low = high = math.nan
     return {name: values[0], f"{name}_low": low, f"{name}_high": high}
 
 

@@ -61,7 +61,7 @@ def study_summary(
     ]
     scores = [
         (
-            row.predictor + (", refit" if row.fit == "held_out" else ""),
+            row.predictor + (", held out" if row.fit == "held_out" else ""),
             *(f"{row.tn} {row.fn} {row.fp} {row.tp}", shown(row.chi_square), _interval(row, "odds_ratio")),
             *(shown(getattr(row, name), 3) for name in _SCORES),
         )
@@ -78,7 +78,7 @@ def study_summary(
             aligned(("variable", "trials", "dCor", "p by trial", "by participant", "Holm", "Spearman"), correlations),
         ),
         *_section(
-            "Predictors; a refit is judged on participants that were left out of it",
+            "Predictors; held out: refitted without the participant whom it judges",
             aligned(("predictor", "TN FN FP TP", "chi-square", "odds ratio", *_SCORES), scores),
         ),
     ]

@@ -1,5 +1,7 @@
 """The trade-off between safety and efficiency."""
 
+from typing import Any
+
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -9,7 +11,7 @@ from social_metrics.offline.figures import COLOURS, panels
 from social_metrics.sim.bis.sweep import AUTHORS, NO_CONTROLLER, hybrid
 
 _COLOUR = dict(zip(AUTHORS, COLOURS, strict=False))
-_DASHES = dict(zip(AUTHORS, ("-", "--", "-", "-.", "-"), strict=True))
+_DASHES: dict[str, Any] = dict(zip(AUTHORS, ("-", "--", "-", "-.", "-"), strict=True))
 _PARTNER_TITLES = {"passive": "passive human", "interactive": "interactive human", "robot": "second robot"}
 
 
@@ -41,9 +43,9 @@ def trade_off(sweeps: pd.DataFrame) -> Figure:
 
 
 def _draw(panel: Axes, controller: str, swept: pd.DataFrame) -> None:
-    def plot(rows: pd.DataFrame, **style: object) -> None:
+    def plot(rows: pd.DataFrame, **style: Any) -> None:
         colour = _COLOUR.get(controller, "black")
-        panel.plot(rows["safety"].to_numpy(), rows["efficiency"].to_numpy(), color=colour, **style)  # type: ignore[arg-type]
+        panel.plot(rows["safety"].to_numpy(), rows["efficiency"].to_numpy(), color=colour, **style)
 
     if controller == NO_CONTROLLER:
         plot(swept, marker="x")

@@ -22,7 +22,7 @@ def joined(tmp_path, text, names, unusable=""):
 @pytest.mark.parametrize(
     "text",
     [
-        "\ufeffComfort ratings, March\n\nBag;Subject ID;Trial number;Comfort (1-5)\na;P1;1;4\n;;;\nb;p1 ;2;2,5\n",
+        "\ufeffComfort ratings, March\n\nBag;Subject ID;Trial number;Comfort (1-5)\na;P1;1;4\n;;;\nb;p1. ;2;2,5\n",
         "rating\torder\tparticipant\ttrial\tnotes\r\n4.0\t1\tP1\ta\tfine\r\n2.5\t2\tP1\tb\r\n",
     ],
 )
@@ -36,7 +36,7 @@ def test_ratings_as_people_keep_them(tmp_path, text):
         ("trial,mood\na,4\n", "has no column rating"),
         ("trial,rating\n", "no rows"),
         ("trial,rating\na,4\nb,good\n", "line 3: rating is 'good'"),
-        ("trial,rating\n" + "a,4\n" * (MAX_ROWS + 1), "limit of 10000 rows"),
+        ("trial,rating\n" + "a,4\n" * (MAX_ROWS + 1), "limit of 5000 rows"),
     ],
     ids=["column", "empty", "word", "size"],
 )

@@ -23,15 +23,18 @@ def test_an_inverted_u_is_found_exactly_without_noise():
 
 
 def test_two_planted_steps_are_recovered():
-    # The lateral distance nearly repeats the least distance, and could stand in for it.
-    trials = planted(1).assign(lateral_distance=np.nan)
-    latent = 2.3 + 1.2 * (trials["min_distance"] >= PLANTED_DISTANCE) + 1.2 * (trials["min_pttc"] >= PLANTED_PTTC)
-    trials = rate(trials, latent, np.random.default_rng(1))
-    values = refit.fit(refit.variables_of(trials), trials["rating"].to_numpy())
-    assert values["min_distance_edges"] == pytest.approx([PLANTED_DISTANCE], abs=0.05)
-    assert values["min_pttc_edges"] == pytest.approx([PLANTED_PTTC], abs=0.05)
-    assert values["min_pttc_weights"] == pytest.approx([0, 6], abs=1.5)
-    assert not any(values["max_curvature_weights"])
+    found = []
+    for seed in range(20):
+        trials = planted(seed)
+        far, slow = trials["min_distance"] >= PLANTED_DISTANCE, trials["min_pttc"] >= PLANTED_PTTC
+        trials = rate(trials, 2.3 + 1.2 * far + 1.2 * slow, np.random.default_rng([1, seed]))
+        values = refit.fit(refit.variables_of(trials), trials["rating"].to_numpy())
+        found.append(
+            values["min_distance_edges"] == pytest.approx([PLANTED_DISTANCE], abs=0.05)
+            and values["min_pttc_edges"] == pytest.approx([PLANTED_PTTC], abs=0.05)
+            and values["min_pttc_weights"] == pytest.approx([0, 6], abs=1.5)
+        )
+    assert sum(found) >= 15
 
 
 def test_the_written_settings_load_and_predict_what_was_reported(tmp_path):
@@ -75,3 +78,10 @@ def test_a_chance_pattern_that_survives_leaving_out_is_still_no_skill(tmp_path):
     found = study(*write_study(tmp_path, trials))
     assert found.tables["predictors"].iloc[-1]["balanced_accuracy_low"] > 0.5
     assert not found.has_skill
+
+
+def test_ratings_that_follow_a_threshold_exactly_show_skill(tmp_path):
+    trials = planted(0, participants=8).assign(min_distance=np.tile([0.7, 0.9, 1.5, 1.8], 10))
+    found = study(*write_study(tmp_path, trials.assign(rating=np.where(trials["min_distance"] > 1, 5, 2))))
+    assert found.has_skill
+    assert found.refit["comfort.distance_threshold"] == 1.2

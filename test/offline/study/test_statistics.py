@@ -146,7 +146,7 @@ def test_a_participant_with_many_trials_counts_once():
 def test_a_measure_without_spread_has_no_standardised_effect(second):
     row = contrast(np.repeat([0.3, second], 7), np.arange(14), np.repeat([0, 1], 7), seed=0)
     assert row["difference"] == pytest.approx(second - 0.3)
-    assert np.isnan(row["hedges_g"])
+    assert np.isnan([row["hedges_g"], row["difference_low"], row["cliffs_delta_high"]]).all()
     assert np.isnan(row["p"]) if second == 0.3 else row["p"] < 0.002
 
 
