@@ -1,17 +1,20 @@
 # One person walks to and fro, near and far, before the standing robot: the recording that calibration needs.
-duration: 90
+duration: 120
 people:
   - id: walker
     start: [3, 2]
     speed: 1.1
     loop: true
     steps:
-      - to: [2.5, -2]
-      - to: [5, -3]
-      - to: [5, 3]
-      - to: [2, 0.5]
-      - to: [5.5, -0.5]
-      - to: [2, -1]
+      - to: [2, 1.7]
+      - to: [2, -1.7]
+      - to: [5, -4]
+      - to: [6, -2]
+      - to: [6, 2]
+      - to: [4.5, 3.8]
+      - to: [2, 1.5]
+      - to: [1.8, -1.4]
+      - to: [6.5, 0.5]
       - to: [3, 2]
 furniture:
   - {kind: cabinet, at: [3, 4.75], yaw: -1.57}

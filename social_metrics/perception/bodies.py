@@ -22,7 +22,7 @@ _FACE_TO_CROWN = 0.12  # m
 
 def detect_bodies(bodies: Bodies, mounting: Transform, settings: CameraSettings) -> Detections:
     """The bodies that were seen in this image, at the time of its exposure."""
-    keypoints = _keypoints(bodies, mounting)
+    keypoints = named_keypoints(bodies, mounting)
     centre = mounting.apply(_or_nan(bodies.position))
     centre = np.where(np.isnan(centre), _mean([keypoints[name] for name in _TRUNK]), centre)
     sight = (centre - mounting.translation) @ np.array([1, 1j, 0])
@@ -54,7 +54,8 @@ def _or_nan(points: Floats) -> Floats:
     return np.where((size > 0) & (size < _FARTHEST), points, np.nan).astype(float)
 
 
-def _keypoints(bodies: Bodies, mounting: Transform) -> dict[str, Floats]:
+def named_keypoints(bodies: Bodies, mounting: Transform) -> dict[str, Floats]:
+    """The keypoints that all formats share, in the base frame; NaN where missing."""
     known = bodies.has_skeleton & (bodies.body_format >= 0) & (bodies.body_format < len(BODY_FORMATS))
     slots = _SLOTS[np.where(known, bodies.body_format, 0)]
     points = mounting.apply(_or_nan(bodies.keypoints[np.arange(len(bodies))[:, None], slots]))

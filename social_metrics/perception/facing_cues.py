@@ -42,8 +42,8 @@ def facing(keypoints: Mapping[str, Floats], sight: np.ndarray, range_error: Floa
         pair -= pair.mean(axis=1, keepdims=True)
     near = (np.abs(face[:, :, None] - face[:, None]) < _FACE_SPAN).sum(axis=2)
     face[2 * near <= np.isfinite(face).sum(axis=1, keepdims=True)] = np.nan
-    body_yaw, body_confidence = _fitted_yaw(trunk, np.array(list(_TRUNK.values())), *noise)
-    head_yaw, head_confidence = _fitted_yaw(face, np.array(list(_HEAD.values())), *noise)
+    body_yaw, body_confidence = _fitted_yaw(trunk, np.array(list(_TRUNK.values())), *noise, unknowns=6)
+    head_yaw, head_confidence = _fitted_yaw(face, np.array(list(_HEAD.values())), *noise, unknowns=4)
     twisted = (np.abs(wrap_angle(head_yaw - body_yaw)) > _NECK) & (head_confidence < body_confidence)
     head_yaw[twisted], head_confidence[twisted] = np.nan, 0
     return {
@@ -54,11 +54,14 @@ def facing(keypoints: Mapping[str, Floats], sight: np.ndarray, range_error: Floa
     }
 
 
-def _fitted_yaw(points: np.ndarray, shape: np.ndarray, along: Floats, across: Floats) -> tuple[Floats, Floats]:
+def _fitted_yaw(
+    points: np.ndarray, shape: np.ndarray, along: Floats, across: Floats, unknowns: int
+) -> tuple[Floats, Floats]:
     """The turn that lays `shape` on the points, whose real axis is the line of sight, and a confidence.
 
     Weighted least squares for points = offset + turn * shape, which is linear in the complex `turn`. Depth counts
     less than place in the image, so a nose off the middle of a face says more than the depth of the ears.
+    `unknowns` counts the numbers taken from the points: two for the turn, and two for each offset.
     """
     seen = np.isfinite(points)
     count = seen.sum(axis=1)
@@ -75,7 +78,9 @@ def _fitted_yaw(points: np.ndarray, shape: np.ndarray, along: Floats, across: Fl
     solution = (covariance @ design @ observed[..., None])[..., 0]
     turn = solution[:, 0] + 1j * solution[:, 1]
     valid = (count >= 2) & (np.abs(turn) > _SCALES[0]) & (np.abs(turn) < _SCALES[1])
-    misfit = ((observed - np.einsum("ni,nik->nk", solution, design)) ** 2).sum(axis=1) / np.maximum(2 * count - 4, 1)
+    misfit = ((observed - np.einsum("ni,nik->nk", solution, design)) ** 2).sum(axis=1) / np.maximum(
+        2 * count - unknowns, 1
+    )
     tangent = solution[:, ::-1] * (-1, 1) / np.maximum(np.abs(turn), _SCALES[0])[:, None] ** 2
     variance = np.einsum("ni,nij,nj->n", tangent, covariance, tangent) * np.maximum(misfit, 1)
     return np.where(valid, np.angle(turn), np.nan), np.where(valid, 1 / (1 + variance / _HALF_CONFIDENCE**2), 0)

@@ -7,6 +7,7 @@ from social_metrics.core.frames import Sensor, Transform
 from social_metrics.core.settings.declaration import Section, SettingError, setting
 
 DAY = 86_400.0
+SENSORS: tuple[Sensor, ...] = ("lidar", "camera", "scanner")
 _NO_ERROR = (0.0,) * 6
 
 
@@ -75,6 +76,10 @@ class Outage(Section):
     start: float = setting(0.0, "s", "From", low=0, high=DAY)
     end: float = setting(DAY, "s", "Until", low=0, high=DAY)
     frozen: bool = setting(False, "", "It repeats its last message instead of falling silent")
+
+    def check(self) -> None:
+        if self.end <= self.start:
+            raise SettingError("end must be after start")
 
 
 def true_mounting(sensor: Sensor, rig: Rig, faults: Faults) -> Transform:

@@ -8,7 +8,7 @@ from social_metrics.core.arrays import Floats
 from social_metrics.core.frames import Link, Sensor, Transform
 from social_metrics.sim import camera, lidar, scanner
 from social_metrics.sim.anatomy import Anatomy
-from social_metrics.sim.hardware import Rig, true_mounting
+from social_metrics.sim.hardware import SENSORS, Rig, true_mounting
 from social_metrics.sim.raycast import Pattern, cast
 from social_metrics.sim.scenario import Scenario
 from social_metrics.sim.solids import Solids
@@ -17,14 +17,12 @@ from social_metrics.sim.wheels import BASE_FRAME
 from social_metrics.sim.world import World
 from social_metrics.wire.common import Fields
 
-_SENSORS: tuple[Sensor, ...] = ("lidar", "camera", "scanner")
-
 
 def declared_links(rig: Rig) -> list[Link]:
     frames = (lidar.DRIVERS[rig.lidar].frame, camera.FRAME, scanner.FRAME)
     return [
         Link(BASE_FRAME, frame, Transform.from_pose(getattr(rig, f"{sensor}_mounting")))
-        for sensor, frame in zip(_SENSORS, frames, strict=True)
+        for sensor, frame in zip(SENSORS, frames, strict=True)
     ]
 
 
@@ -40,7 +38,7 @@ class Optics:
         random: Mapping[str, np.random.Generator],
     ) -> None:
         self._faults, self._world, self._anatomy, self._state_at = scenario.faults, world, anatomy, state_at
-        self._mountings = {sensor: true_mounting(sensor, scenario.rig, scenario.faults) for sensor in _SENSORS}
+        self._mountings = {sensor: true_mounting(sensor, scenario.rig, scenario.faults) for sensor in SENSORS}
         self._lidar = lidar.Lidar(scenario.rig, random["points"])
         self._scanner = scanner.Scanner(scenario.rig.scanner, random["scan"])
         self._camera = camera.Camera(scenario, world, anatomy, random["skeletons"])

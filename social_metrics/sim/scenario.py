@@ -9,10 +9,11 @@ from social_metrics.core.errors import suggestion
 from social_metrics.core.scene import ROBOT_ID
 from social_metrics.core.settings.declaration import Section, SettingError, setting
 from social_metrics.core.trajectories import Track, Trajectories
-from social_metrics.sim.hardware import DAY, Base, Faults, Outage, Rig
+from social_metrics.sim.hardware import DAY, SENSORS, Base, Faults, Outage, Rig, true_mounting
 
 MAX_PEOPLE = 500
 _EXTENT = 1000.0  # m: rays are cast in single precision
+_SHORTEST = 0.5  # m
 _Part = TypeVar("_Part")
 
 
@@ -75,6 +76,8 @@ class Person(Section):
 
     def check(self) -> None:
         _require(self, "id", "start")
+        if 0 < self.height < _SHORTEST:
+            raise SettingError(f"height is {self.height:g}, but must be at least {_SHORTEST} m")
         if self.kind == "seated" and any(step.moves for step in self.steps):
             raise SettingError("kind is seated, but the steps move; use 'wheelchair' or 'adult'")
 
@@ -160,6 +163,9 @@ class Scenario(Section):
     def check(self) -> None:
         if len(self.people) > MAX_PEOPLE:
             raise SettingError(f"people has {len(self.people)} entries, beyond the limit of {MAX_PEOPLE}")
+        for sensor in SENSORS:
+            if true_mounting(sensor, self.rig, self.faults).translation[2] <= 0:
+                raise SettingError(f"rig.{sensor}_mounting, with its fault, must be above the floor")
         ids = self.ids
         if repeated := [name for name in ids if ids.count(name) > 1]:
             raise SettingError(f"people: the id '{repeated[0]}' is taken; give each person their own")
