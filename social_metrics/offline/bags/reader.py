@@ -96,13 +96,19 @@ class Bag:
 
     def static_links(self) -> list[Link]:
         """Every static transform, wherever in the bag it was recorded."""
-        links = []
-        for topic, _, message in self.messages(name for name in self.named(TRANSFORMS) if name.endswith("/tf_static")):
+        topics = [name for name in self.named(TRANSFORMS) if name.endswith("/tf_static")]
+        return [link for topic in topics for links in self.decoded(topic, decode_links) for link in links]
+
+    def decoded(self, topic: str, decode: Callable[[Message], Content]) -> Iterator[Content]:
+        """One topic through a decoder of `wire`. Malformed messages are skipped and reported."""
+        faults = []
+        for _, _, message in self.messages([topic]):
             try:
-                links += decode_links(message)
+                yield decode(message)
             except MalformedMessage as error:
-                self.report(f"a message on {topic} was skipped: {error}")
-        return links
+                faults.append(str(error))
+        if faults:
+            self.report(f"{len(faults)} messages on {topic} were skipped: {faults[0]}")
 
     def messages(
         self, topics: Iterable[str | None], undecoded: Collection[str] = ()

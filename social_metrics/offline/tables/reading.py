@@ -26,10 +26,6 @@ _GROUPED = {mark: re.compile(rf"[-+]?\d{{1,3}}([{group} ']\d{{3}})+([{mark}]\d*)
 _DECIMAL = re.compile(r"[-+]?(?:(?:0?|\d{4,})([.,])\d+|\d+([.,])(?:\d{1,2}|\d{4,})|[\d.,]+([.,])\d*[eE][-+]?\d+)")
 
 
-class NoHeader(SocialMetricsError):
-    """A file is no table of the kind that was asked for."""
-
-
 @dataclass(frozen=True, eq=False)
 class Table:
     """Columns of text under lower-case names."""
@@ -108,6 +104,15 @@ def read_table(path: str | Path, required: Collection[str], aliases: Mapping[str
         raise SocialMetricsError(f"{path}: is not CSV text in UTF-8 ({error}); save it as 'CSV UTF-8'") from error
 
 
+def has_columns(path: Path, columns: Collection[str], aliases: Mapping[str, str] | None = None) -> bool:
+    """Whether a file has a header with these columns. Only its first lines are read."""
+    try:
+        with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+            return bool(_find_header(path, file, columns, aliases or {}))
+    except (SocialMetricsError, OSError, csv.Error):
+        return False
+
+
 def _read(path: Path, file: TextIO, required: Collection[str], aliases: Mapping[str, str]) -> Table:
     header_line, separator, header = _find_header(path, file, required, aliases)
     names = [name for name, _ in header]
@@ -164,7 +169,9 @@ def _find_header(
                 return number, separator, header
             nearest = max(nearest, found, key=len)
     absent = ", ".join(name for name in required if name not in nearest)
-    raise NoHeader(f"{path}: has no column {absent}; the table needs a header line with {', '.join(required)}")
+    raise SocialMetricsError(
+        f"{path}: has no column {absent}; the table needs a header line with {', '.join(required)}"
+    )
 
 
 @functools.lru_cache(maxsize=1024)

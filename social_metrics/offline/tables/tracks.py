@@ -1,4 +1,4 @@
-"""Track tables: `t,id,x,y`, and optionally `vx,vy,yaw`."""
+"""Track tables: `t,id,x,y`, and optionally `vx,vy,yaw` and a tracker's `position_std,velocity_std`."""
 
 import math
 from pathlib import Path
@@ -23,13 +23,21 @@ _SHORTEST_STEP_IN_NANOSECONDS = 2e6
 _LENGTHS = {"m": 1.0, "cm": 0.01, "mm": 0.001}
 _SPEEDS = {f"{unit}/s": factor for unit, factor in _LENGTHS.items()} | {"km/h": 1 / 3.6}
 _ANGLES = {"rad": 1.0} | dict.fromkeys(("deg", "degrees", "°"), math.pi / 180)
-_UNITS = {"x": _LENGTHS, "y": _LENGTHS, "vx": _SPEEDS, "vy": _SPEEDS, "yaw": _ANGLES}
+_UNITS = {
+    "x": _LENGTHS,
+    "y": _LENGTHS,
+    "vx": _SPEEDS,
+    "vy": _SPEEDS,
+    "yaw": _ANGLES,
+    "position_std": _LENGTHS,
+    "velocity_std": _SPEEDS,
+}
 
 
 def read_tracks(path: str | Path, robot: str | None = ROBOT_ID) -> Trajectories:
     """The tracks in a table, whose rows may be in any order. `robot` is the robot's id, in any letter case."""
     table = read_table(path, COLUMNS, ALIASES)
-    values = np.column_stack([_column(table, name) for name in _UNITS])
+    values = np.column_stack([column_in_si(table, name) for name in _UNITS])
     t = table.numbers("t")
     rows_by_id: dict[str, list[int]] = {}
     # A row without a position says that the agent was not seen.
@@ -48,7 +56,7 @@ def read_tracks(path: str | Path, robot: str | None = ROBOT_ID) -> Trajectories:
     return Trajectories(None if robot is None else tracks.pop(robot, None), tracks)
 
 
-def _column(table: Table, name: str) -> Floats:
+def column_in_si(table: Table, name: str) -> Floats:
     if name not in table:
         return np.full(len(table), np.nan)
     values = table.numbers(name)
@@ -92,10 +100,11 @@ def _track(table: Table, name: str, rows: Ints, t: Floats, values: Floats) -> Tr
                 f"{table.lines[rows[repeat - 1]]}); keep one trial to a file, and save times with all their digits",
             )
     rows = np.delete(rows, repeats)
-    velocity, yaw = values[rows, 2:4], values[rows, 4]
+    velocity, yaw, variance = values[rows, 2:4], values[rows, 4], values[rows][:, [5, 5, 6, 6]] ** 2
     return Track(
         t[rows],
         values[rows, :2],
         None if np.isnan(velocity).any(axis=1).all() else velocity,
         None if np.isnan(yaw).all() else yaw,
+        None if np.isnan(variance).any() else variance[:, :, None] * np.eye(4),
     )

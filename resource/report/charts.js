@@ -1,0 +1,145 @@
+// The curves and lanes of a trial over one axis of time. Each shows its value at the cursor.
+
+const AXIS_WIDTH = 44;
+const CHART_HEIGHT = 60;
+const LANE_HEIGHT = 15;
+const MOST_LANES = 5;
+const MOST_CURVES = 30;
+const HIGHEST_PTTC = 6; // s
+const STATES = ["passive", "requested", "buildup", "engaged"];
+
+class Charts {
+  /** `seek(time)` is called when the user points at a time. */
+  constructor(replay, focus, encounters, seek) {
+    Object.assign(this, { replay, focus, seek, box: byId("charts"), updates: [] });
+    this.box.replaceChildren();
+    this.width = this.box.clientWidth;
+    this.spans = encounters.filter(({ person }) => person === focus?.id);
+    const nearest = (series) => (series.nearest ??= extent(series.distance)[0]);
+    this.others = replay.people.filter((series) => series !== focus).sort((a, b) => nearest(a) - nearest(b));
+    if (focus) this.addPersonCharts();
+    const speed = { series: replay.robot, column: "speed", role: "robot" };
+    this.addChart("Robot speed", "m/s", [speed], [0, Math.max(0.5, extent(replay.robot.speed)[1])]);
+    if (replay.intrusion) {
+      this.addChart("Intrusion on groups", "", [{ series: replay.intrusion, column: "depth", role: "group" }], [0, 1]);
+    }
+    if (focus) this.addEngagement();
+    this.addStops();
+    this.addTimeAxis();
+  }
+
+  x(time) {
+    return AXIS_WIDTH + clamp(time / this.replay.duration, 0, 1) * (this.width - AXIS_WIDTH - 2);
+  }
+
+  show(time) {
+    for (const update of this.updates) update(time);
+  }
+
+  addPersonCharts() {
+    const everyone = (column) => [
+      ...this.others.slice(0, MOST_CURVES).map((series) => ({ series, column, role: "other" })),
+      { series: this.focus, column, role: "person" },
+    ];
+    const shares = [
+      { series: this.focus, column: "robot", role: "robot", label: "robot " },
+      { series: this.focus, column: "human", role: "person", label: "person " },
+    ];
+    this.addChart("Conflict potential (CP)", "", everyone("potential"), [0, 1]);
+    const range = extent([-0.2, 0.2, ...this.focus.robot, ...this.focus.human]);
+    this.addChart("Contributions to CP, summed (down resolves)", "", shares, range);
+    this.addChart("Projected time to collision (PTTC)", "s", everyone("pttc"), [0, HIGHEST_PTTC], report.pttcThreshold);
+    const furthest = Math.max(6, 2 * extent(this.focus.distance)[0]);
+    this.addChart("Distance", "m", everyone("distance"), [0, furthest], report.distanceThreshold);
+  }
+
+  /** A captioned strip with a cursor, on which the user can drag the time. */
+  addStrip(title, height) {
+    const caption = add(this.box, "div", { class: "caption" });
+    add(caption, "b", {}, title);
+    const svg = draw(this.box, "svg", { height, role: "img", "aria-label": title });
+    const content = draw(svg, "g");
+    const cursor = draw(svg, "line", { class: "cursor", y1: 0, y2: height });
+    this.updates.push((time) => set(cursor, { x1: this.x(time), x2: this.x(time) }));
+    svg.onpointerdown = svg.onpointermove = (event) => {
+      if (event.type === "pointerdown") svg.setPointerCapture(event.pointerId);
+      const share = (event.clientX - svg.getBoundingClientRect().left - AXIS_WIDTH) / (this.width - AXIS_WIDTH - 2);
+      if (svg.hasPointerCapture(event.pointerId)) this.seek(share * this.replay.duration);
+    };
+    return [caption, content];
+  }
+
+  addBar(parent, start, end, attributes) {
+    return draw(parent, "rect", { x: this.x(start), width: Math.max(1.5, this.x(end) - this.x(start)), ...attributes });
+  }
+
+  addChart(title, unit, curves, [low, high], threshold) {
+    const [caption, content] = this.addStrip(title, CHART_HEIGHT);
+    const inset = 5;
+    const y = (value) => CHART_HEIGHT - inset - ((value - low) / (high - low)) * (CHART_HEIGHT - 2 * inset);
+    const rule = (value, style) => draw(content, "path", { class: style, d: `M${AXIS_WIDTH} ${y(value)}H${this.width}` });
+    for (const { t_start, t_end } of this.spans) {
+      const [start, end] = [t_start - this.replay.start, t_end - this.replay.start];
+      this.addBar(content, start, end, { y: inset, height: CHART_HEIGHT - 2 * inset, fill: "var(--wash)" });
+    }
+    for (const tick of multiples(roundStep((high - low) / 3), low, high)) {
+      rule(tick, "grid");
+      draw(content, "text", { x: AXIS_WIDTH - 6, y: y(tick) + 4, "text-anchor": "end" }, tickLabel(tick));
+    }
+    if (threshold !== undefined) rule(threshold, "threshold");
+    for (const { series, column, role, label = "" } of curves) {
+      // What is far above the chart is only brought near, so that a curve leaves through the top.
+      const point = (value, index) => [this.x((series.first + index) * this.replay.step), Math.max(-200, y(value))];
+      const d = pathThrough(series[column].map((value, index) => (value === null ? null : point(value, index))));
+      draw(content, "path", { class: `curve ${role}`, "data-column": column, d });
+      if (role === "other") continue;
+      const readout = add(caption, "span", { class: `key ${role}`, "data-column": column });
+      this.updates.push((time) => {
+        const step = time / this.replay.step;
+        const isParting = column === "pttc" && valueAt(series, "x", step) !== null;
+        readout.textContent = label + format(valueAt(series, column, step) ?? (isParting ? Infinity : null), 2, unit);
+      });
+    }
+  }
+
+  addEngagement() {
+    const lanes = [this.focus, ...this.others].slice(0, MOST_LANES).map(({ id }) => id);
+    const count = lanes.length < this.replay.people.length ? ` (${lanes.length} of ${this.replay.people.length})` : "";
+    const [caption, content] = this.addStrip(`Engagement${count}`, lanes.length * LANE_HEIGHT + 4);
+    for (const state of STATES) add(caption, "span", { class: `key ${state}` }, state);
+    if (this.replay.groups.length) add(caption, "span", { class: "key group" }, "in a group");
+    lanes.forEach((id, lane) => {
+      const top = 3 + lane * LANE_HEIGHT;
+      const short = id.length > 6 ? `${id.slice(0, 5)}\u2026` : id;
+      draw(draw(content, "text", { x: AXIS_WIDTH - 6, y: top + 9, "text-anchor": "end" }, short), "title", {}, id);
+      for (const [, state, start, end] of this.replay.states.filter(([person]) => person === id)) {
+        draw(this.addBar(content, start, end, { class: `solid ${state}`, y: top, height: 10 }), "title", {}, state);
+      }
+      for (const [, , start, end] of this.replay.groups.filter(([person]) => person === id)) {
+        this.addBar(content, start, end, { class: "solid group", y: top + 10, height: 3 });
+      }
+    });
+  }
+
+  addStops() {
+    const stops = this.replay.stops;
+    const [caption, content] = this.addStrip("Stops by the guard", stops ? LANE_HEIGHT + 2 : 0);
+    const summary = stops ? String(stops.length || "none") : "not recorded";
+    add(caption, "span", { id: "stop-count", class: stops?.length ? "key stop" : "" }, summary);
+    if (stops?.some(([, isFault]) => isFault)) add(caption, "span", { class: "key fault" }, "for a fault");
+    this.addBar(content, 0, this.replay.duration, { class: "solid other faint", y: 3, height: 10 });
+    for (const [reason, isFault, start, end] of stops ?? []) {
+      const bar = this.addBar(content, start, end, { class: `solid ${isFault ? "fault" : "stop"}`, y: 3, height: 10 });
+      draw(bar, "title", {}, reason);
+    }
+  }
+
+  addTimeAxis() {
+    const svg = draw(this.box, "svg", { height: 14 });
+    const duration = this.replay.duration;
+    for (const tick of multiples(roundStep((duration * 70) / this.width), 0, duration)) {
+      const anchor = this.x(tick) > this.width - 20 ? "end" : "middle";
+      draw(svg, "text", { x: this.x(tick), y: 11, "text-anchor": anchor }, `${tick} s`);
+    }
+  }
+}

@@ -1,0 +1,40 @@
+"""Options that several commands share, and their warnings."""
+
+import argparse
+import dataclasses
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from social_metrics.core.scene import ROBOT_ID
+from social_metrics.offline.input_options import SOURCES, InputOptions
+
+
+def add_sensor_options(parser: argparse.ArgumentParser) -> None:
+    """For a command that runs perception on a bag."""
+    parser.add_argument("--stationary", action="store_true", help="the sensors stood still, so no odometry is needed")
+    for name, what in (("points", "3D LiDAR's clouds"), ("camera", "camera's bodies"), ("odom", "odometry")):
+        parser.add_argument(f"--{name}-topic", metavar="TOPIC", help=f"the {what}, if a bag has several")
+
+
+def add_input_options(parser: argparse.ArgumentParser) -> None:
+    """For a command that takes a bag or a track table."""
+    parser.add_argument("--robot", default=ROBOT_ID, metavar="ID", help="the robot's id in a table (default: robot)")
+    parser.add_argument(
+        "--source",
+        type=str.lower,
+        choices=SOURCES,
+        help="take a bag's recorded tracks (the default where it has them), or run perception on its raw sensors",
+    )
+    parser.add_argument("--people-topic", metavar="TOPIC", help="the recorded tracks, if a bag has several")
+    add_sensor_options(parser)
+
+
+def input_options(arguments: argparse.Namespace) -> InputOptions:
+    given = vars(arguments).keys() & {field.name for field in dataclasses.fields(InputOptions)}
+    return InputOptions(**{name: getattr(arguments, name) for name in given})
+
+
+def warn(path: Path | str, lines: Iterable[str]) -> None:
+    for line in lines:
+        print(f"social-metrics: warning: {path}: {line}", file=sys.stderr)

@@ -1,0 +1,88 @@
+"""Joins the runs of a tracker that restarted, or whose odometry or clock jumped, into one recording."""
+
+import dataclasses
+import itertools
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from social_metrics.core.frames import rotation_2d, wrap_angle
+from social_metrics.core.scene import RobotState, Scene
+from social_metrics.core.settings import Settings
+
+_POSE_SLACK = 0.25  # m or rad by which a pose may change beyond what the motion explains
+_TOP_YAW_RATE = 3.0  # rad/s
+
+
+def join_runs(scenes: Sequence[Scene], settings: Settings, problems: list[str]) -> list[Scene]:
+    """Scenes whose times strictly increase, whose ids are never reused, and in which the robot does not jump."""
+    latest = np.maximum.accumulate([scene.t for scene in scenes])
+    kept = [scene for scene, advances in zip(scenes, np.diff(latest, prepend=-math.inf) > 0, strict=True) if advances]
+    if behind := sum(scene.t < newest for scene, newest in zip(scenes, latest, strict=True)):
+        problems.append(f"time runs backwards, as in a bag played in a loop: {behind} updates were left out")
+    joined: list[Scene] = []
+    used: set[str] = set()
+    for number, (_, members) in enumerate(itertools.groupby(kept, lambda scene: scene.run_id), start=1):
+        run = list(members)
+        ids = {name for scene in run for name in scene.people.ids}
+        if not used.isdisjoint(ids):
+            run = [_renamed(scene, number) for scene in run]
+        used |= ids
+        if joined:
+            last = joined[-1]
+            jumped = _jumped(last, run[0], settings.robot.max_speed)
+            if jumped or len(last.people):
+                what = "odometry jumped" if jumped else "the tracker restarted"
+                problems.append(f"{what} after {last.t - joined[0].t:.1f} s, which splits any encounter at that time")
+            run = _continued(last, run) if jumped else run
+        joined += run
+    return joined
+
+
+def _renamed(scene: Scene, run: int) -> Scene:
+    ids = tuple(f"{name} (run {run})" for name in scene.people.ids)
+    return dataclasses.replace(scene, people=dataclasses.replace(scene.people, ids=ids))
+
+
+def _robot(scene: Scene) -> RobotState:
+    return scene.robot or RobotState.at_rest()
+
+
+def _jumped(last: Scene, first: Scene, max_speed: float) -> bool:
+    before, after, dt = _robot(last), _robot(first), first.t - last.t
+    return (
+        math.dist(before.position, after.position) > _POSE_SLACK + max_speed * dt
+        or abs(wrap_angle(after.yaw - before.yaw)) > _POSE_SLACK + _TOP_YAW_RATE * dt
+    )
+
+
+def _continued(last: Scene, run: list[Scene]) -> list[Scene]:
+    """The run moved rigidly to where the robot was heading, which changes nothing between it and the people."""
+    before, after, dt = _robot(last), _robot(run[0]), run[0].t - last.t
+    turn = before.yaw + before.yaw_rate * dt - after.yaw
+    rotation = rotation_2d(turn)
+    shift = before.position + (before.velocity + rotation @ after.velocity) / 2 * dt - rotation @ after.position
+    both = np.kron(np.eye(2), rotation)
+
+    def moved(scene: Scene) -> Scene:
+        robot, people = _robot(scene), scene.people
+        return dataclasses.replace(
+            scene,
+            robot=RobotState(
+                rotation @ robot.position + shift,
+                wrap_angle(robot.yaw + turn),
+                rotation @ robot.velocity,
+                robot.yaw_rate,
+            ),
+            people=dataclasses.replace(
+                people,
+                position=people.position @ rotation.T + shift,
+                velocity=people.velocity @ rotation.T,
+                covariance=both @ people.covariance @ both.T,
+                body_yaw=wrap_angle(people.body_yaw + turn),
+                head_yaw=wrap_angle(people.head_yaw + turn),
+            ),
+        )
+
+    return [moved(scene) for scene in run]

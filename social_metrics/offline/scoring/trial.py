@@ -1,0 +1,142 @@
+"""Scores one trial."""
+
+import dataclasses
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from social_metrics.core.errors import SocialMetricsError
+from social_metrics.core.scene import ROBOT_ID
+from social_metrics.core.settings import Settings
+from social_metrics.metrics.encounter import Encounter
+from social_metrics.metrics.legibility.driven import driven_legibility
+from social_metrics.metrics.legibility.world import World
+from social_metrics.metrics.scoring import Scored, score_hindsight
+from social_metrics.offline.bags import Bag
+from social_metrics.offline.engagement_inputs import with_signals
+from social_metrics.offline.guard_stops import Stop, recorded_stops
+from social_metrics.offline.inputs import InputOptions, Recording, load_recording
+from social_metrics.offline.inputs.recording import bag_recording, is_table
+from social_metrics.offline.report.replay import replay_of
+from social_metrics.offline.scoring.columns import OF_THE_PARTICIPANT, STEP_COLUMNS
+from social_metrics.offline.scoring.gaps import gaps_in
+from social_metrics.offline.scoring.participant import participant_encounter
+from social_metrics.offline.tables import write_table
+from social_metrics.pipeline.engagement import summarise_engagement
+from social_metrics.pipeline.metrics import score_causal
+
+OK, PARTIAL, FAILED = "ok", "partial", "failed"
+_IDS_LISTED = 8
+_SAME_CLOCK = 1.0  # s by which stamps may lie outside the bag's own span of time
+
+
+@dataclass(frozen=True)
+class Job:
+    """All that decides the result of a trial."""
+
+    name: str
+    path: Path
+    settings: Settings
+    options: InputOptions
+    participant: str | None = None
+    world: World | None = None
+
+    @property
+    def mode(self) -> str:
+        return "causal" if self.options.causal else "hindsight"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A trial's part in the tables and in the report, as plain values."""
+
+    row: dict[str, Any]
+    encounters: list[dict[str, Any]] = field(default_factory=list)
+    replay: str | None = None  # JSON
+
+
+def failure(job: Job, cause: str) -> Outcome:
+    # Without the path, results are the same wherever the inputs lie.
+    reason = " ".join(cause.removeprefix(str(job.path)).lstrip(":, ").splitlines())
+    return Outcome({"trial": job.name, "status": FAILED, "reasons": reason, "mode": job.mode})
+
+
+def score_trial(job: Job, steps_file: Path) -> Outcome:
+    """Also writes the per-step table. Raises SocialMetricsError if there is nothing to score."""
+    recording, stops = _read(job)
+    robot, settings = recording.trajectories.robot, job.settings
+    if robot is None:
+        raise SocialMetricsError("no row has the id 'robot'; name the robot's id with --robot, or give --stationary")
+    if len(robot.t) < 2:
+        raise SocialMetricsError("the robot was seen at one moment only; a trial needs at least two")
+    scored = (score_causal if job.options.causal else score_hindsight)(recording.trajectories, settings)
+    problems, notes = [*recording.problems, *gaps_in(recording)], list(recording.notes)
+    scenes = recording.scenes
+    engagement = summarise_engagement(
+        scenes if recording.source == "table" else with_signals(scenes, job.path, problems), settings
+    )
+    participant = _participant(job, scored, problems, notes)
+    shared = {"trial": job.name, "status": PARTIAL if problems else OK, "mode": job.mode}
+    row = {
+        **shared,
+        "reasons": "; ".join(problems),
+        "notes": "; ".join(notes),
+        "source": recording.source,
+        "t_start": float(robot.t[0]),
+        **scored.summary,
+        **({name: participant.row()[own] for name, own in OF_THE_PARTICIPANT.items()} if participant else {}),
+        **engagement.columns(),
+        **_stop_columns(stops),
+        **(driven_legibility(robot, job.world, settings.legibility) if job.world else {}),
+    }
+    encounters = [{**each.row(), **shared, "is_participant": each is participant} for each in scored.encounters]
+    write_table(steps_file, STEP_COLUMNS, _step_rows(scored))
+    return Outcome(row, encounters, replay_of(scored, robot, engagement, stops))
+
+
+def _read(job: Job) -> tuple[Recording, list[Stop] | None]:
+    """The recording, and the guard's stops on its clock."""
+    if is_table(job.path):
+        return load_recording(job.path, job.settings, job.options), None
+    with Bag(job.path) as bag:
+        recording = bag_recording(bag, job.settings, job.options)
+        stops, first = recorded_stops(bag), recording.scenes[0].t
+    if stops and not bag.start - _SAME_CLOCK <= first <= bag.end:
+        offset = first - bag.start
+        stops = [dataclasses.replace(each, t_start=each.t_start + offset, t_end=each.t_end + offset) for each in stops]
+        recording.notes.append(f"the stamps are {offset:+.1f} s from the bag's own clock, so the stops were shifted")
+    return recording, stops
+
+
+def _participant(job: Job, scored: Scored, problems: list[str], notes: list[str]) -> Encounter | None:
+    participant, doubt = participant_encounter(scored.encounters, job.settings, job.participant)
+    if doubt:
+        notes.append(doubt)
+    elif job.participant is not None and participant is None:
+        met = ", ".join(list(dict.fromkeys(each.person for each in scored.encounters))[:_IDS_LISTED]) or "nobody"
+        problems.append(f"--participant names {job.participant}, but the robot met {met}")
+    elif participant is None:
+        notes.append("nobody came near the robot" if scored.steps else "nobody was tracked")
+    return participant
+
+
+def _stop_columns(stops: list[Stop] | None) -> dict[str, float]:
+    if stops is None:
+        return {}
+    return {
+        "stops": len(stops),
+        "fault_stops": sum(stop.is_fault for stop in stops),
+        "stop_time": math.fsum(stop.t_end - stop.t_start for stop in stops),
+    }
+
+
+def _step_rows(scored: Scored) -> Iterator[tuple[object, ...]]:
+    """The robot's rows and then each person's."""
+    for name, table in ((ROBOT_ID, scored.robot), *scored.steps.items()):
+        blank = np.full(len(table["t"]), np.nan)
+        t, *values = (table.get(column, blank).tolist() for column in STEP_COLUMNS if column != "id")
+        yield from zip(t, [name] * len(t), *values, strict=True)
