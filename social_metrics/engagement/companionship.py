@@ -69,8 +69,9 @@ def faced_spots(entities: Entities, settings: EngagementSettings) -> Points:
 
 
 def separation(entities: Entities, distance: Floats, settings: EngagementSettings) -> Floats:
-    """At this moment: between the spots they face where both are known, else between their bodies."""
+    """At this moment: between the spots they face if they stand and either facing is known, else between their bodies."""
     spots, in_formation = faced_spots(entities, settings), _in_formation(entities)
+    is_standing = entities.walking < 0.5
     # Someone just seen may be keeping anyone's pace.
     both_known = entities.has_velocity & entities.has_velocity[:, None]
     drift = settings.pace_time * both_known * np.abs(entities.velocity - entities.velocity[:, None])
@@ -78,7 +79,7 @@ def separation(entities: Entities, distance: Floats, settings: EngagementSetting
     walking = np.minimum(pace, pace[:, None])
     reach = settings.standing_reach + (settings.walking_reach - settings.standing_reach) * walking
     return np.where(
-        in_formation & in_formation[:, None],
+        (in_formation | in_formation[:, None]) & is_standing & is_standing[:, None],
         (np.abs(spots - spots[:, None]) + drift) / settings.formation_reach,
         (distance + drift) / reach,
     )

@@ -1,6 +1,7 @@
 """Groups: chains of focus, joined where they share a space, under ids that last."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -9,14 +10,16 @@ from social_metrics.engagement.steps import Step
 
 ALONE = 0
 _STAYING = 1.05  # those who are in one group part only at this much of their reach
+_RECALL = 5.0  # s for which a group keeps its id while its members are hidden or apart
 
 
 class GroupMemory:
     """Gives each entity its group's id, or `ALONE`."""
 
-    def __init__(self) -> None:
+    def __init__(self, last_id: int) -> None:
         self.labels: Ints = np.zeros(0, int)
-        self._last_id = ALONE
+        self.last_id = last_id
+        self._recent: dict[str, tuple[int, float]] = {}  # each one's last group, and the seconds since
 
     def advance(self, step: Step, separation: Floats) -> Floats:
         """Move on to the rows of a new step. Returns the separation, eased for those who were in one group."""
@@ -24,9 +27,9 @@ class GroupMemory:
         were_together = (self.labels == self.labels[:, None]) & (self.labels != ALONE)
         return np.where(were_together, separation / _STAYING, separation)
 
-    def update(self, chains: list[list[int]]) -> None:
+    def update(self, chains: list[list[int]], names: Sequence[str], dt: float) -> None:
         """A group keeps the id that most of its members had; of a split, the larger part keeps it."""
-        earlier = self.labels.tolist()
+        earlier = [self._recent.get(name, (ALONE,))[0] for name in names]
         shared = Counter((index, earlier[row]) for index, chain in enumerate(chains) for row in chain)
         ids: dict[int, int] = {}
         taken = {ALONE}
@@ -37,8 +40,10 @@ class GroupMemory:
         self.labels = np.full(len(earlier), ALONE)
         for index, chain in enumerate(chains):
             if index not in ids:
-                ids[index] = self._last_id = self._last_id + 1
+                ids[index] = self.last_id = self.last_id + 1
             self.labels[chain] = ids[index]
+        self._recent = {name: (label, age + dt) for name, (label, age) in self._recent.items() if age + dt < _RECALL}
+        self._recent.update((names[row], (ids[index], 0.0)) for index, chain in enumerate(chains) for row in chain)
 
 
 def focus_chains(focus: Ints, separation: Floats, together: Bools, walking: Bools) -> list[list[int]]:

@@ -11,7 +11,7 @@ from social_metrics.engagement.effort import effort_of, emission_of, self_effort
 from social_metrics.engagement.entities import EntityMemory
 from social_metrics.engagement.focus import FocusMemory, appeal_of
 from social_metrics.engagement.goals import ROBOT, Goal, GoalKind, RobotAttention
-from social_metrics.engagement.groups import GroupMemory, focus_chains
+from social_metrics.engagement.groups import ALONE, GroupMemory, focus_chains
 from social_metrics.engagement.sight import Sight
 from social_metrics.engagement.signals import Signal, SignalBoard
 from social_metrics.engagement.situation import Situation
@@ -30,7 +30,6 @@ class EngagementStage:
         self._settings = settings
         self._first_goal = self._goal = Goal(GoalKind[settings.engagement.goal.upper()])
         self._signals = SignalBoard()
-        self._groups = GroupMemory()
         self._last: Situation | None = None
         self._forget()
 
@@ -69,7 +68,8 @@ class EngagementStage:
         self._foci.update(entities, appeal_of(effort.total, self_effort(entities, settings), favour), declared, step.dt)
 
         # Groups.
-        self._groups.update(focus_chains(self._foci.focus, separation, together, entities.walking >= 0.5))
+        chains = focus_chains(self._foci.focus, separation, together, entities.walking >= 0.5)
+        self._groups.update(chains, entities.ids, step.dt)
         self._last = Situation(
             scene.t,
             scene.frame,
@@ -105,6 +105,7 @@ class EngagementStage:
         self._entities = EntityMemory(self._settings)
         self._foci = FocusMemory(self._settings.engagement)
         self._companionship = Companionship(self._settings.engagement)
+        self._groups: GroupMemory = GroupMemory(self._groups.last_id if self._last else ALONE)
         self._robot = RobotAttention(self._settings.engagement)
         if self._last:
             self._signals = SignalBoard()

@@ -54,6 +54,21 @@ def test_an_id_lasts_through_arrivals_and_stays_with_the_larger_part():
     assert room.groups()[1] == "cde" and sorted(room.groups().values()) == ["ab", "cde"]
 
 
+def test_an_id_outlasts_a_member_being_hidden_but_not_a_parting():
+    room, pair = Room(), ring("ab")
+    for hidden, label in ((2, 1), (6, 2)):
+        room.run(**pair)
+        room.run(hidden, a=pair["a"])
+        room.run(**pair)
+        assert room.groups() == {label: "ab"}
+
+
+def test_someone_of_unknown_facing_belongs_to_the_ring_that_they_close():
+    room, people = Room(), ring("abc", radius=0.8)
+    room.run(**people | {"a": Someone(0.8)}, behind=Someone(1.5 * np.exp(2j * np.pi / 3)))
+    assert room.groups() == {1: "abc"}
+
+
 def test_a_glance_away_does_not_break_a_group():
     room, people = Room(), ring("abc")
     room.run(5, **people)

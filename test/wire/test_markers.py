@@ -68,11 +68,11 @@ def test_ids_are_unique_and_departed_people_leave_nothing():
 def test_the_closest_encounter_is_where_both_will_be():
     robot = RobotState(np.zeros(2), 0.0, np.array([1.0, 0]), 0.0)
     markers = draw(messages([scene(0, robot, a=Someone(6 + 0.25j, velocity=-2))]))
-    discs = [each for each in markers if each.ns == "closest_encounter" and each.type == each.CYLINDER]
-    assert [complex(disc.pose.position.x, disc.pose.position.y) for disc in discs] == pytest.approx([2, 2 + 0.25j])
-    assert (discs[0].color.r, discs[0].color.g, discs[0].color.b) == pytest.approx(potential_colour(0.75))
+    (gap,) = (each for each in markers if each.ns == "closest_encounter" and len(each.points) == 2)
+    assert [complex(point.x, point.y) for point in gap.points] == pytest.approx([2, 2 + 0.25j])
+    assert (gap.color.r, gap.color.g, gap.color.b) == pytest.approx(potential_colour(0.75))
     assert texts(markers, "closest_encounter") == ["CP 0.75 in 2.0 s"]
-    assert texts(markers, "comfort") == ["contact"]
+    assert texts(markers, "comfort") == ["contact forecast"]
 
 
 def test_a_higher_potential_is_darker():

@@ -41,7 +41,12 @@ class EngagementSettings(Section):
         1.0, "m", "Standing people are together if those middles are nearer than this", low=0.1, high=10
     )
     standing_reach: float = setting(
-        1.1, "m", "Standing people of unknown facing are together if nearer than this", low=0.1, high=10
+        1.2,
+        "m",
+        "Standing people of unknown facing are together if nearer than this",
+        low=0.1,
+        high=10,
+        source="Hall's personal zone",
     )
     walking_reach: float = setting(1.6, "m", "Walkers are together if nearer than this", low=0.1, high=10)
     pace_time: float = setting(

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from social_metrics.core.scene import ROBOT_ID
 from social_metrics.wire.common import Fields, stamp_fields, yaw_fields
 
 Colour = tuple[float, float, float]
@@ -14,6 +15,7 @@ Colour = tuple[float, float, float]
 # Okabe and Ito's colours, which stay apart for colour-blind viewers. Wherever colour has a meaning, text repeats it.
 INK = (0.1, 0.1, 0.12)
 GREY = (0.55, 0.57, 0.6)
+PALE = (0.8, 0.84, 0.9)
 BLUE = (0.0, 0.45, 0.7)
 SKY = (0.34, 0.71, 0.91)
 GREEN = (0.0, 0.62, 0.45)
@@ -21,7 +23,9 @@ ORANGE = (0.9, 0.62, 0.0)
 VERMILION = (0.84, 0.37, 0.0)
 PURPLE = (0.8, 0.47, 0.65)
 
-TEXT_HEIGHT = 0.24  # m
+_TEXT_HEIGHT = 0.22  # m
+_LINE_SPACING = 1.55 * _TEXT_HEIGHT  # seen from above, heights shrink and letters do not
+_FIRST_LINE = 1.95  # m above the floor
 _ARROW, _CUBE, _SPHERE, _CYLINDER, _LINE_STRIP, _LINE_LIST, _TEXT = 0, 1, 2, 3, 4, 5, 9
 _DELETE_ALL = 3
 _LIFETIME = stamp_fields(2.0)  # so that nothing lingers if the overlay dies
@@ -38,6 +42,7 @@ class Canvas:
     def __init__(self, frame: str) -> None:
         self.frame = frame
         self._counts: Counter[str] = Counter()
+        self._lines: dict[str, float] = {ROBOT_ID: _FIRST_LINE / 2}
         # Its empty namespace is no layer's, so it shares an id with no marker.
         self._markers: list[Fields] = [{"header": {"frame_id": frame}, "action": _DELETE_ALL}]
 
@@ -69,17 +74,25 @@ class Canvas:
     def dashes(self, layer: str, start: complex, end: complex, z: float, colour: Colour, width: float) -> None:
         self._add(layer, _LINE_LIST, 0, z, (width,), colour, points=list(np.linspace(start, end, 16)))
 
-    def arrow(self, layer: str, start: complex, end: complex, z: float, colour: Colour, width: float = 0.05) -> None:
+    def arrow(
+        self, layer: str, start: complex, end: complex, z: float, colour: Colour, width: float = 0.05, rise: float = 0.0
+    ) -> None:
         length = abs(end - start)
         if length >= 2 * width:
             size = (width, 2.6 * width, min(4 * width, length / 2))
-            self._add(layer, _ARROW, 0, z, size, colour, points=[start, end])
+            self._add(layer, _ARROW, 0, z, size, colour, points=[start, end], rise=rise)
 
     def text(self, layer: str, at: complex, z: float, text: str, colour: Colour = INK) -> None:
         # RViz 2 takes scale.x as the width of a space, and its font has ASCII only.
         if text.strip():
-            size = (0.3 * TEXT_HEIGHT, TEXT_HEIGHT, TEXT_HEIGHT)
+            size = (0.3 * _TEXT_HEIGHT, _TEXT_HEIGHT, _TEXT_HEIGHT)
             self._add(layer, _TEXT, at, z, size, colour, text=text.encode("ascii", "replace").decode())
+
+    def label(self, layer: str, owner: str, at: complex, text: str, colour: Colour = INK) -> None:
+        """One more line on the stack above a person or the robot."""
+        z = self._lines.get(owner, _FIRST_LINE)
+        self._lines[owner] = z + _LINE_SPACING
+        self.text(layer, at, z, text, colour)
 
     def _add(
         self,
@@ -92,6 +105,7 @@ class Canvas:
         alpha: float = 1.0,
         yaw: float = 0.0,
         points: Sequence[complex] = (),
+        rise: float = 0.0,
         text: str = "",
     ) -> None:
         if not cmath.isfinite(sum((at, z, yaw, *size, *colour, *points))) or min(size) < _SHORTEST:
@@ -107,16 +121,11 @@ class Canvas:
                 "scale": dict(zip("xyz", size, strict=False)),
                 "color": dict(zip("rgba", (*colour, alpha), strict=True)),
                 "lifetime": _LIFETIME,
-                "points": [{"x": point.real, "y": point.imag} for point in points],
+                "points": [{"x": point.real, "y": point.imag, "z": rise * index} for index, point in enumerate(points)],
                 "text": text,
             }
         )
         self._counts[layer] += 1
-
-
-def above_head(line: int) -> float:
-    """The height of a line of a person's labels, counted upward from 0."""
-    return 2.0 + 1.6 * TEXT_HEIGHT * line
 
 
 def heading(yaw: float) -> complex:

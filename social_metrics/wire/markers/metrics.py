@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from social_metrics.wire.common import Message
-from social_metrics.wire.markers.canvas import BLUE, INK, ORANGE, VERMILION, Canvas, Colour, above_head
+from social_metrics.wire.markers.canvas import BLUE, INK, ORANGE, VERMILION, Canvas, Colour
 
 _HORIZON = 6.0  # s: an encounter further ahead is not drawn
 _NEAR = 2.0  # m: nor is one that stays wider than this
@@ -30,7 +30,7 @@ def draw_conflicts(canvas: Canvas, conflicts: Message, pedestrians: Message) -> 
         shares = conflicts.responsibility_robot[row], conflicts.responsibility_human[row]
         if math.isfinite(sum(shares)):
             text = "resolved: robot {:.0%}, person {:.0%}".format(*shares)
-            canvas.text("responsibility", complex(person.x, person.y), above_head(3), text)
+            canvas.label("responsibility", name, complex(person.x, person.y), text)
 
 
 def draw_comfort(canvas: Canvas, comfort: Message, pedestrians: Message) -> None:
@@ -41,14 +41,14 @@ def draw_comfort(canvas: Canvas, comfort: Message, pedestrians: Message) -> None
             continue
         at, verdict = complex(people[name].x, people[name].y), forecast.comfortable[row]
         if forecast.flags[row] & forecast.CONTACT:
-            text, colour = "contact", VERMILION
+            text, colour = "contact forecast", VERMILION
         elif math.isfinite(verdict):
             word, colour = ("comfortable", BLUE) if verdict else ("uncomfortable", VERMILION)
             text = f"{word}, E = {forecast.comfort_score[row]:g}"
         else:
             continue
         canvas.ring("comfort", at, 0.08, 0.42, colour, 0.05)
-        canvas.text("comfort", at, above_head(2), text, colour)
+        canvas.label("comfort", name, at, text, colour)
 
 
 def _draw_closest_encounter(canvas: Canvas, robot: Message, person: Message, ttce: float, potential: float) -> None:
@@ -57,7 +57,7 @@ def _draw_closest_encounter(canvas: Canvas, robot: Message, person: Message, ttc
         now = complex(agent.x, agent.y)
         places.append(now + ttce * complex(agent.vx, agent.vy))
         canvas.dashes(layer, now, places[-1], 0.07, colour, 0.04)
-        canvas.disc(layer, places[-1], 0.07, 0.22, colour, 1.0)
+        canvas.ring(layer, places[-1], 0.07, 0.2, colour, 0.06)
     canvas.line(layer, places, 0.09, colour, 0.08)
     if potential > 0:
-        canvas.text(layer, sum(places) / 2, 0.75, f"CP {potential:.2f} in {ttce:.1f} s", INK)
+        canvas.text(layer, sum(places) / 2, 0.85, f"CP {potential:.2f} in {ttce:.1f} s", INK)

@@ -5,8 +5,9 @@ import textwrap
 from collections.abc import Sequence
 
 from social_metrics.core.health import Finding, Level
+from social_metrics.core.scene import ROBOT_ID
 from social_metrics.wire.common import Message
-from social_metrics.wire.markers.canvas import BLUE, GREY, INK, ORANGE, TEXT_HEIGHT, VERMILION, Canvas
+from social_metrics.wire.markers.canvas import BLUE, GREY, INK, ORANGE, VERMILION, Canvas
 
 _GUARD_COLOURS = {"idle": GREY, "clear": BLUE, "slow": ORANGE, "stop": VERMILION}
 _LEVEL_WORDS = {Level.WARN: "WARNING", Level.ERROR: "ERROR"}
@@ -23,7 +24,7 @@ def draw_guard(canvas: Canvas, guard: Message, at: complex, turn: complex) -> No
         if outline:
             canvas.line("stop_field", [*outline, outline[0]], 0.04, colour, width)
     text = f"guard: {guard.state.upper()} {guard.reason.replace('_', ' ')}".strip()
-    canvas.text("stop_field", at, 1.5, text if guard.protecting else f"{text} (NOT PROTECTING)", colour)
+    canvas.label("stop_field", ROBOT_ID, at, text if guard.protecting else f"{text} (NOT PROTECTING)", colour)
 
 
 def draw_health(
@@ -35,8 +36,9 @@ def draw_health(
     else:
         words = [_sensor("LiDAR", pedestrians.lidar_age), _sensor("camera", pedestrians.camera_age)]
     words.append("NO GUARD" if guard is None else _sensor("scanner", guard.scan_age))
-    z = 1.5 + 1.6 * TEXT_HEIGHT
-    canvas.text("health", at, z, ", ".join(words), INK if all(word.endswith(" ok") for word in words) else VERMILION)
+    canvas.label(
+        "health", ROBOT_ID, at, ", ".join(words), INK if all(word.endswith(" ok") for word in words) else VERMILION
+    )
     worst = sorted(findings, key=lambda finding: (-finding.level, finding.name))
     lines = [
         (textwrap.shorten(f"{_LEVEL_WORDS[each.level]} {each.text}", _LINE_LENGTH, placeholder="..."), each.level)
@@ -45,8 +47,7 @@ def draw_health(
     if len(worst) > _MOST_FINDINGS:
         lines.append((f"and {len(worst) - _MOST_FINDINGS} more on /diagnostics", Level.WARN))
     for text, level in reversed(lines):
-        z += 1.6 * TEXT_HEIGHT
-        canvas.text("health", at, z, text, VERMILION if level == Level.ERROR else INK)
+        canvas.label("health", ROBOT_ID, at, text, VERMILION if level == Level.ERROR else INK)
 
 
 def _sensor(name: str, age: float) -> str:

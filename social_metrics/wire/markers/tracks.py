@@ -7,7 +7,7 @@ import numpy as np
 from social_metrics.core.settings.robot import RobotSettings
 from social_metrics.engagement.entities import PERSON_RADIUS
 from social_metrics.wire.common import Message
-from social_metrics.wire.markers.canvas import BLUE, GREY, INK, SKY, Canvas, above_head, heading
+from social_metrics.wire.markers.canvas import GREY, INK, PALE, SKY, Canvas, heading
 
 HEAD_HEIGHT = 1.55  # m
 ROBOT_HEIGHT = 0.3
@@ -18,9 +18,9 @@ _SIGMAS = 2.448  # of the ellipse that holds 95 %
 
 def draw_robot(canvas: Canvas, robot: Message, settings: RobotSettings) -> None:
     at = complex(robot.x, robot.y)
-    canvas.box("robot", at, 0.05, (settings.length, settings.width, ROBOT_HEIGHT - 0.05), BLUE, robot.yaw)
+    canvas.box("robot", at, 0.05, (settings.length, settings.width, ROBOT_HEIGHT - 0.05), SKY, robot.yaw)
     nose = heading(robot.yaw) * settings.length / 2
-    canvas.arrow("robot", at - 0.6 * nose, at + 0.9 * nose, ROBOT_HEIGHT, SKY, 0.07)
+    canvas.arrow("robot", at - 0.6 * nose, at + 0.9 * nose, ROBOT_HEIGHT, PALE, 0.07)
     _draw_velocity(canvas, robot)
 
 
@@ -28,9 +28,9 @@ def draw_people(canvas: Canvas, pedestrians: Message) -> None:
     for person in pedestrians.pedestrians:
         at = complex(person.x, person.y)
         alpha = 0.35 if min(person.lidar_age, person.camera_age) > _UNSEEN_AFTER else 1.0
-        canvas.cylinder("people", at, 0.0, (1.6 * PERSON_RADIUS, 1.6 * PERSON_RADIUS, HEAD_HEIGHT - 0.17), GREY, alpha)
-        canvas.ball("people", at, HEAD_HEIGHT, 0.14, GREY, alpha)
-        canvas.text("ids", at, above_head(0), person.id)
+        canvas.cylinder("people", at, 0.0, (1.6 * PERSON_RADIUS, 1.6 * PERSON_RADIUS, HEAD_HEIGHT - 0.17), PALE, alpha)
+        canvas.ball("people", at, HEAD_HEIGHT, 0.14, PALE, alpha)
+        canvas.label("ids", person.id, at, person.id)
         _draw_velocity(canvas, person)
         _draw_uncertainty(canvas, at, person)
 
