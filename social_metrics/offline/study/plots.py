@@ -80,7 +80,7 @@ def _intervals(panel: Axes, places: pd.Series, rows: pd.DataFrame, name: str, co
         np.asarray(part, float) for part in (places, *(rows[name + end] for end in ("", "_low", "_high")))
     )
     panel.plot([low, high], [y, y], color=colour)
-    panel.plot(x, y, "o", color=colour, label=label, markersize=5, clip_on=False)
+    panel.plot(x, y, "o", color=colour, label=label, markersize=5)
 
 
 def predictor_plot(predictors: pd.DataFrame) -> Figure:
@@ -95,7 +95,9 @@ def predictor_plot(predictors: pd.DataFrame) -> Figure:
                 places = rows["predictor"].map(names.index) + 0.2 * (index - 1)
                 _intervals(panel, places, rows, score, COLOURS[index], label)
         panel.set_yticks(range(len(names)), [name.replace("pttc", "PTTC") for name in names])
-        panel.set(xlabel=f"{score.replace('_', ' ')} (95 % interval)", xlim=(0, 1), ylim=(len(names) - 0.5, -1.3))
+        panel.set(
+            xlabel=f"{score.replace('_', ' ')} (95 % interval)", xlim=(-0.02, 1.02), ylim=(len(names) - 0.5, -1.3)
+        )
     axes[0].legend(fontsize="x-small", loc="upper left", ncol=2, framealpha=1)
     return figure
 

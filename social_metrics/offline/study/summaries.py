@@ -39,9 +39,13 @@ def _closing(left_out: Sequence[LeftOut], notes: Sequence[str], seed: int) -> li
     return [*lines, f"Brackets hold 95 % intervals; a dash is undefined. social-metrics {VERSION}, seed {seed}."]
 
 
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
 def _sample(trials: pd.DataFrame) -> str:
     participants = len(set(trials["participant"]) - {""})
-    return f"{len(trials)} trials" + (f" of {participants} participants" if participants else "")
+    return _counted(len(trials), "trial") + (f" of {_counted(participants, 'participant')}" if participants else "")
 
 
 def study_summary(

@@ -38,11 +38,12 @@ def test_folders_are_conditions_and_the_files_repeat(tmp_path, capsys):
     assert "$new$ minus old" in capsys.readouterr().out
 
 
+@pytest.mark.filterwarnings("error:Tight layout")
 def test_a_table_gives_conditions_participants_and_ratings(tmp_path):
     trials = pd.concat([runs("a", 10), runs("b", 11), runs("c", 12)], ignore_index=True).assign(rating=4.0)
     trials.loc[0, "condition"], trials.loc[1, "rating"], trials.loc[2, "condition"] = "", 9, "A"
     results, table = write_study(tmp_path, trials)
-    tables = compare(results, conditions=table, baseline="C").tables
+    tables = compare(results, tmp_path / "out", conditions=table, baseline="C").tables
     duration = tables["effects"].query("measure == 'duration'")
     assert duration[["first", "second", "paired_participants"]].to_numpy().tolist() == [["c", "a", 6], ["c", "b", 6]]
     assert tables["left_out"]["line"].tolist() == [2, 3]
