@@ -1,1 +1,77 @@
-"""The public Python functions and types."""
+"""The public Python interface, which docs/python.md describes. No other module is promised to stay as it is.
+
+A name's module is imported when the name is first used, so a planner that scores paths does not wait for pandas.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from social_metrics.core.errors import SocialMetricsError as SocialMetricsError
+    from social_metrics.core.scene import People as People
+    from social_metrics.core.scene import RobotState as RobotState
+    from social_metrics.core.scene import Scene as Scene
+    from social_metrics.core.settings import Settings as Settings
+    from social_metrics.core.settings import load_settings as load_settings
+    from social_metrics.core.trajectories import Track as Track
+    from social_metrics.core.trajectories import Trajectories as Trajectories
+    from social_metrics.engagement.goals import Goal as Goal
+    from social_metrics.engagement.goals import GoalKind as GoalKind
+    from social_metrics.engagement.signals import Channel as Channel
+    from social_metrics.engagement.signals import Signal as Signal
+    from social_metrics.engagement.states import State as State
+    from social_metrics.metrics.encounter import Encounter as Encounter
+    from social_metrics.metrics.legibility.measure import PathLegibility as PathLegibility
+    from social_metrics.metrics.legibility.measure import measure_legibility as measure_legibility
+    from social_metrics.metrics.legibility.world import World as World
+    from social_metrics.metrics.legibility.world import load_world as load_world
+    from social_metrics.metrics.scoring import Scored as Scored
+    from social_metrics.metrics.scoring import score_hindsight as score_hindsight
+    from social_metrics.offline.inputs import InputOptions as InputOptions
+    from social_metrics.offline.inputs import Recording as Recording
+    from social_metrics.offline.inputs import load_recording as load_recording
+    from social_metrics.offline.scoring import Results as Results
+    from social_metrics.offline.scoring import score as score
+    from social_metrics.offline.study.analysis import Study as Study
+    from social_metrics.offline.study.analysis import study as study
+    from social_metrics.offline.study.comparison import Comparison as Comparison
+    from social_metrics.offline.study.comparison import compare as compare
+    from social_metrics.pipeline.engagement import EngagementStage as EngagementStage
+    from social_metrics.pipeline.metrics import score_causal as score_causal
+    from social_metrics.planning.frontier import legibility_frontier as legibility_frontier
+    from social_metrics.planning.scores import PathScores as PathScores
+    from social_metrics.planning.scores import score_paths as score_paths
+
+_MODULES = {
+    "core.errors": ("SocialMetricsError",),
+    "core.scene": ("People", "RobotState", "Scene"),
+    "core.settings": ("Settings", "load_settings"),
+    "core.trajectories": ("Track", "Trajectories"),
+    "engagement.goals": ("Goal", "GoalKind"),
+    "engagement.signals": ("Channel", "Signal"),
+    "engagement.states": ("State",),
+    "metrics.encounter": ("Encounter",),
+    "metrics.legibility.measure": ("PathLegibility", "measure_legibility"),
+    "metrics.legibility.world": ("World", "load_world"),
+    "metrics.scoring": ("Scored", "score_hindsight"),
+    "offline.inputs": ("InputOptions", "Recording", "load_recording"),
+    "offline.scoring": ("Results", "score"),
+    "offline.study.analysis": ("Study", "study"),
+    "offline.study.comparison": ("Comparison", "compare"),
+    "pipeline.engagement": ("EngagementStage",),
+    "pipeline.metrics": ("score_causal",),
+    "planning.frontier": ("legibility_frontier",),
+    "planning.scores": ("PathScores", "score_paths"),
+}
+_MODULE_OF = {name: module for module, names in _MODULES.items() for name in names}
+__all__ = sorted(_MODULE_OF)
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _MODULE_OF:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(importlib.import_module(f"social_metrics.{_MODULE_OF[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

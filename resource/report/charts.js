@@ -13,7 +13,7 @@ class Charts {
   constructor(replay, focus, encounters, seek) {
     Object.assign(this, { replay, focus, seek, box: byId("charts"), updates: [] });
     this.box.replaceChildren();
-    this.width = this.box.clientWidth;
+    this.width = Math.max(this.box.clientWidth, 4 * AXIS_WIDTH);
     this.spans = encounters.filter(({ person }) => person === focus?.id);
     const nearest = (series) => (series.nearest ??= extent(series.distance)[0]);
     this.others = replay.people.filter((series) => series !== focus).sort((a, b) => nearest(a) - nearest(b));

@@ -9,7 +9,7 @@ class TopView {
   constructor(replay, focus, follow, choosePerson) {
     Object.assign(this, { replay, focus, follow, svg: byId("map") });
     this.svg.replaceChildren();
-    [this.width, this.height] = [this.svg.clientWidth, this.svg.clientHeight];
+    [this.width, this.height] = [this.svg.clientWidth || 1, this.svg.clientHeight || 1];
     // SVG keeps few digits, which map coordinates would use up.
     this.origin = [replay.robot.x[0], replay.robot.y[0]];
     this.grid = draw(this.svg, "path", { class: "grid" });

@@ -76,6 +76,14 @@ class Overview {
     this.mark(this.selected);
   }
 
+  /** Without far outliers, which would squeeze the rest into a corner. They are drawn hollow, at the edge. */
+  rangeOf(values) {
+    values.sort((a, b) => a - b);
+    const [low, high] = [0.1, 0.9].map((share) => values[Math.round(share * (values.length - 1))]);
+    const reach = 2 * Math.max(high - low, 1);
+    return extent([0, 1, ...values.filter((value) => low - reach <= value && value <= high + reach)]);
+  }
+
   drawSpread(panel, { column, label, unit, digits }, trials) {
     const values = trials.filter((trial) => !trial.row.hidden).map((trial) => trial[column]);
     values.sort((a, b) => a - b);
@@ -85,8 +93,8 @@ class Overview {
     add(caption, "span", {}, `median ${format(median, Math.max(digits, 1), unit)}`);
     const [top, bottom, margin] = [8, 54, 10];
     const svg = draw(panel, "svg", { height: bottom + 20, role: "img", "aria-label": `${label} of each trial` });
-    const [least, most] = extent([0, 1, ...trials.map((trial) => trial[column])]);
-    const x = (value) => margin + ((value - least) / (most - least)) * (panel.clientWidth - 2 * margin);
+    const [least, most] = this.rangeOf(trials.map((trial) => trial[column]));
+    const x = (value) => margin + clamp((value - least) / (most - least), 0, 1) * (panel.clientWidth - 2 * margin);
     for (const tick of multiples(roundStep((most - least) / 5), least, most)) {
       draw(svg, "line", { class: "grid", x1: x(tick), x2: x(tick), y1: top - 4, y2: bottom + 4 });
       draw(svg, "text", { x: x(tick), y: bottom + 16, "text-anchor": "middle" }, tickLabel(tick));
@@ -95,7 +103,9 @@ class Overview {
     for (const trial of trials) {
       // Steps of the golden ratio spread the dots evenly, and alike on every visit.
       const cy = top + ((0.5 + trial.index * 0.618034) % 1) * (bottom - top);
-      const dot = draw(svg, "circle", { cx: x(trial[column]), cy, r: 3.5, class: trial.row.hidden ? "filtered" : "" });
+      const dot = draw(svg, "circle", { cx: x(trial[column]), cy, r: 3.5 });
+      dot.classList.toggle("filtered", trial.row.hidden);
+      dot.classList.toggle("beyond", trial[column] < least || trial[column] > most);
       draw(dot, "title", {}, `${trial.trial}: ${format(trial[column], digits, unit)}`);
       dot.onclick = () => this.choose(trial);
       this.dots.push([trial, dot]);

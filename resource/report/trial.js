@@ -119,6 +119,6 @@ class TrialView {
     const verdicts = { true: ["ok", "comfortable"], false: ["partial", "uncomfortable"], null: ["", "\u2013"] };
     const [style, verdict] = encounter.contact ? ["failed", "contact"] : verdicts[encounter.comfortable];
     add(add(row, "td", { class: "text" }), "span", { class: style && `badge ${style}` }, verdict);
-    add(row, "td", { class: "text reason" }, encounter.flags.replaceAll(" ", ", ").replaceAll("_", " "));
+    add(row, "td", { class: "text flags" }, encounter.flags.replaceAll(" ", ", ").replaceAll("_", " "));
   }
 }

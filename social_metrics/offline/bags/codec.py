@@ -9,7 +9,7 @@ from rosbags.typesys.store import Typestore
 from social_metrics.offline.bags.compression import ZSTD_MAGIC, decompress
 from social_metrics.offline.bags.storage import Payload
 from social_metrics.wire.common import Message
-from social_metrics.wire.layouts import typestore
+from social_metrics.wire.layouts import typestore_with
 
 _HEADER = "std_msgs/msg/Header"
 
@@ -46,15 +46,15 @@ class Codec:
 def _store_for(name: str, layout: str) -> Typestore:
     """The recorded layout where there is a usable one, since it may be of another release than ours."""
     if not layout:
-        return typestore()
+        return typestore_with(name)
     store = get_typestore(Stores.EMPTY)
     try:
         types = get_types_from_msg(layout, name)
         if _HEADER in types:
             constants, fields = types[_HEADER]
             types[_HEADER] = (constants, [field for field in fields if field[0] != "seq"])
-        store.register({name: types[name] for name in types if name not in store.fielddefs})
+        store.register({each: types[each] for each in types if each not in store.fielddefs})
         store.get_msgdef(name)
     except (TypesysError, KeyError, SyntaxError, RecursionError):
-        return typestore()
+        return typestore_with(name)
     return store

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.files import read_yaml
-from social_metrics.offline.bags import mcap_file, ros1_file, sqlite_file
+from social_metrics.offline.bags import mcap_file, ros1_file, sqlite_file, sqlite_pages
 from social_metrics.offline.bags.compression import ZSTD_MAGIC, decompress_file
 from social_metrics.offline.bags.storage import Damage, Storage
 
@@ -61,6 +61,10 @@ def _part(path: Path) -> tuple[str, int]:
 def read_manifest(path: Path) -> Manifest:
     if not path.exists():
         raise SocialMetricsError(f"{path}: no such file or folder; check the path")
+    if path.suffix.lower() == ".zip":
+        raise SocialMetricsError(f"{path}: is a zip archive; unzip it first")
+    if path.name == METADATA:
+        raise SocialMetricsError(f"{path}: only describes a bag; give the folder that holds it")
     if not path.is_dir():
         manifest = Manifest([path])
         listed = _read_metadata(path.parent) if (path.parent / METADATA).is_file() else None
@@ -72,6 +76,10 @@ def read_manifest(path: Path) -> Manifest:
     if listed and any(file.is_file() for file in listed.files):
         listed.problems += [f"{file.name} is missing" for file in listed.files if not file.is_file()]
         listed.files = [file for file in listed.files if file.is_file()]
+        stems = {bag_stem(file) for file in listed.files}
+        listed.notes += [
+            f"{file.name} is not in {METADATA}, and was not read" for file in files if bag_stem(file) not in stems
+        ]
         return listed
     if len({_part(file)[0] for file in files}) > 1:
         raise SocialMetricsError(f"{path}: holds several bags ({files[0].name}, {files[-1].name}); give one of them")
@@ -123,8 +131,6 @@ def open_storage(path: Path, report: Callable[[str], None], cleanup: ExitStack) 
         return ros1_file.Ros1File(path, report)
     if magic.startswith(sqlite_file.MAGIC):
         return _open_database(path, report, scratch)
-    if magic.startswith(b"PK"):
-        raise Damage("is a zip archive; unzip it first")
     if len(magic) < _LONGEST_MAGIC:
         raise Damage("is empty or truncated: nothing was recorded in it")
     raise Damage("is no bag, or is damaged at its start: it begins like neither MCAP, SQLite nor a ROS 1 bag")
@@ -132,13 +138,19 @@ def open_storage(path: Path, report: Callable[[str], None], cleanup: ExitStack) 
 
 def _open_database(path: Path, report: Callable[[str], None], scratch: Callable[[], Path]) -> Storage:
     log = Path(f"{path}-wal")
-    if log.is_file() and log.stat().st_size:
-        # The newest messages are still in the write-ahead log, which SQLite can only read by writing.
-        report("was not closed by its recorder; it was recovered with its -wal file")
-        copy = shutil.copyfile(path, scratch())
-        shutil.copyfile(log, f"{copy}-wal")
-        return sqlite_file.SqliteFile(copy, report, is_copy=True)
-    return sqlite_file.SqliteFile(path, report)
+    try:
+        if log.is_file() and log.stat().st_size:
+            # The newest messages are still in the write-ahead log, which SQLite can only read by writing.
+            report("was not closed by its recorder; it was recovered with its -wal file")
+            copy = shutil.copyfile(path, scratch())
+            shutil.copyfile(log, f"{copy}-wal")
+            return sqlite_file.SqliteFile(copy, report, is_copy=True)
+        if fault := sqlite_pages.page_fault(path):
+            raise Damage(fault)
+        return sqlite_file.SqliteFile(path, report)
+    except Damage as damage:
+        report(str(damage))
+        return sqlite_pages.SalvagedDatabase(path, report)
 
 
 def _magic(path: Path) -> bytes:

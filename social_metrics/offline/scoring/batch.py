@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,6 +27,7 @@ from social_metrics.offline.tables import write_table
 
 EVERY_TRIAL = "*"
 _PROGRESS_DELAY = 2.0  # s; shorter work shows no progress
+_TERMINAL_INTERVAL, _LOG_INTERVAL = 0.2, 3.0  # s between its updates
 
 
 @dataclass(frozen=True)
@@ -62,8 +64,7 @@ def score(
     done = {name: outcome for name, slot in slots.items() if (outcome := slot.load())}
     resumed = len(done)
     pending = outcomes_of([(job, slots[job.name]) for job in batch if job.name not in done], jobs or usable_cores())
-    shown = {"unit": "trial", "delay": _PROGRESS_DELAY, "leave": False, "disable": not progress or len(batch) == 1}
-    for outcome in tqdm(pending, total=len(batch), initial=resumed, **shown):
+    for outcome in _with_progress(pending, resumed, len(batch)) if progress and len(batch) > 1 else pending:
         done[outcome.row["trial"]] = outcome
     outcomes = [done[job.name] for job in batch]
     scored = {name: slot for name, slot in slots.items() if done[name].row["status"] != FAILED}
@@ -80,6 +81,13 @@ def score(
     results_folder.publish_steps(folder, scored)
     _write(results, outcomes, batch)
     return results
+
+
+def _with_progress(outcomes: Iterable[Outcome], done: int, total: int) -> Iterable[Outcome]:
+    interval = _TERMINAL_INTERVAL if sys.stderr.isatty() else _LOG_INTERVAL
+    return tqdm(
+        outcomes, "scoring", total, leave=False, mininterval=interval, unit="trial", initial=done, delay=_PROGRESS_DELAY
+    )
 
 
 def _jobs(

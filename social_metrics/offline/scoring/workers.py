@@ -1,8 +1,10 @@
 """Runs trials on all cores. No trial, however it fails, ends the others."""
 
+import io
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
@@ -35,7 +37,7 @@ def outcomes_of(tasks: Sequence[Task], processes: int) -> Iterator[Outcome]:
 
 
 def _in_pool(tasks: Sequence[Task], processes: int, lost: list[Task]) -> Iterator[Outcome]:
-    pool = ProcessPoolExecutor(processes, initializer=_end_with_parent)
+    pool = ProcessPoolExecutor(processes, initializer=_start_worker)
     try:
         futures = {}
         for task in tasks:
@@ -65,9 +67,10 @@ def _attempt(task: Task) -> Outcome:
     return slot.save(outcome)
 
 
-def _end_with_parent() -> None:
+def _start_worker() -> None:
     """Ctrl-C ends a worker without a traceback, and none outlives a parent that was killed."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    sys.stderr = io.StringIO()  # the terminal belongs to the parent's progress bar
 
     def watch() -> None:
         if parent := multiprocessing.parent_process():
