@@ -28,7 +28,7 @@ from social_metrics.engagement.states import STATE_NAMES
 from social_metrics.offline.engagement_inputs import with_signals
 from social_metrics.offline.inputs import load_recording
 from social_metrics.offline.tables import refuse_overwriting, write_table
-from social_metrics.pipeline.engagement import replay_engagement
+from social_metrics.pipeline.engagement import EngagementStage, replay_engagement
 
 COLUMNS = ("t", "id", "focus", "state", "state_to_robot", "group")
 
@@ -46,10 +46,16 @@ def run(arguments: argparse.Namespace, settings: Settings) -> int:
     inputs: Iterable[Scene | Signal | Goal] = recording.scenes
     if recording.source != "table":
         inputs = with_signals(recording.scenes, arguments.input, recording.problems)
-    situations = replay_engagement(inputs, settings, () if arguments.causal else foresee(recording.scenes, settings))
-    progress = tqdm(situations, total=len(recording.scenes), unit="step", delay=2, disable=None, leave=False)
-    write_table(arguments.output, COLUMNS, (row for situation in progress for row in _rows(situation)))
-    warn(arguments.input, recording.problems)
+    stage, complaints = EngagementStage(settings), {}
+
+    def rows() -> Iterator[tuple[object, ...]]:
+        situations = replay_engagement(inputs, stage, () if arguments.causal else foresee(recording.scenes, settings))
+        for situation in tqdm(situations, total=len(recording.scenes), unit="step", delay=2, disable=None, leave=False):
+            complaints.update({finding.name: finding.text for finding in stage.findings()})
+            yield from _rows(situation)
+
+    write_table(arguments.output, COLUMNS, rows())
+    warn(arguments.input, [*recording.problems, *complaints.values()])
     return 0
 
 

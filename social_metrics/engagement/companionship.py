@@ -69,7 +69,7 @@ def faced_spots(entities: Entities, settings: EngagementSettings) -> Points:
 
 
 def separation(entities: Entities, distance: Floats, settings: EngagementSettings) -> Floats:
-    """At this moment: between the spots they face if they stand and either facing is known, else between their bodies."""
+    """At this moment. It is between the spots that they face if both stand and either facing is known."""
     spots, in_formation = faced_spots(entities, settings), _in_formation(entities)
     is_standing = entities.walking < 0.5
     # Someone just seen may be keeping anyone's pace.

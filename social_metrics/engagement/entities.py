@@ -116,7 +116,7 @@ class EntityMemory:
         ids = (ROBOT_ID,) * (scene.robot is not None) + scene.people.ids + self._settings.objects
         if len(scene.people) > MAX_PEOPLE:
             raise SocialMetricsError(
-                f"{len(scene.people)} people at t = {scene.t:g} s are more than the limit of {MAX_PEOPLE}; "
+                f"{len(scene.people)} people at one moment are more than the limit of {MAX_PEOPLE}; "
                 "check that t is the time and id the person"
             )
         earlier = None

@@ -25,7 +25,8 @@ class FocusMemory:
         focus = step.carry_rows(self.focus)
         self.focus = np.where(focus < 0, np.arange(len(entities)), focus)
         self.duration = np.where(focus < 0, 0.0, step.carry(self.duration, 0.0) + step.dt)
-        self._outbid = step.carry(self._outbid, 0.0)
+        # One glimpse of a newcomer does not show whether they stand or walk.
+        self._outbid = step.carry(self._outbid, -step.dt if step.is_short else 0.0)
 
     def favour(self) -> Floats:
         """[receiver, sender]: the preference for someone else who is the present focus."""

@@ -114,10 +114,10 @@ class EngagementStage:
 
 
 def replay_engagement(
-    inputs: Iterable[Scene | Signal | Goal], settings: Settings, future: Iterable[Evidence] = ()
+    inputs: Iterable[Scene | Signal | Goal], stage: EngagementStage, future: Iterable[Evidence] = ()
 ) -> Iterator[Situation]:
     """The situation after each scene. `future` has an item for each scene, or none."""
-    stage, future = EngagementStage(settings), iter(future)
+    future = iter(future)
     for item in inputs:
         if isinstance(item, Signal):
             stage.signal(item)
@@ -129,7 +129,7 @@ def replay_engagement(
 
 def summarise_engagement(inputs: Iterable[Scene | Signal | Goal], settings: Settings) -> EngagementSummary:
     """The intrusion and the timeline of a recording, from the past alone as on the robot."""
-    return EngagementSummary.of(replay_engagement(_thinned(inputs), settings))
+    return EngagementSummary.of(replay_engagement(_thinned(inputs), EngagementStage(settings)))
 
 
 def _thinned(inputs: Iterable[Scene | Signal | Goal]) -> Iterator[Scene | Signal | Goal]:

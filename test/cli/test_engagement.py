@@ -53,9 +53,11 @@ def test_a_bags_goals_are_followed_and_its_bad_signals_named(tmp_path, capsys):
             if step == 9:
                 bag.write("/goal", t + 0.05, serialize(GOAL, {"kind": GoalKind.ENGAGE, "target": "p"}))
                 bag.write("/signals", t + 0.05, serialize(SIGNAL, {"channel": 77}))
+                bag.write("/signals", t + 0.06, serialize(SIGNAL, {"sender": "ghost", "magnitude": 1}))
     robot = [row["state"] for row in states(tmp_path / "bag", tmp_path) if row["id"] == "robot"]
     assert robot == ["requested"] * 10 + ["engaged"] * 10
-    assert "messages on /signals were skipped" in capsys.readouterr().err
+    warnings = capsys.readouterr().err
+    assert "messages on /signals were skipped" in warnings and "'ghost', who is not tracked" in warnings
 
 
 def test_the_input_is_never_overwritten(tmp_path):
