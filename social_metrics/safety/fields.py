@@ -126,7 +126,7 @@ class ProtectiveFields:
         creep, margin = self._guard.creep_speed, self._guard.passing_margin
         sweeps = [(approach.twist, approach.length_needed()) for approach in approaches]
         solid = self._within_reach(sweeps, margin)
-        points = np.concatenate((solid, self._since_scan.apply(self._view.faint_points)))
+        points = np.concatenate((solid, self._since_scan.apply(self._surroundings.latest.faint_points)))
         if not len(points):
             return math.inf
         limit = creep if self._footprint.gaps(points).min() < margin else math.inf

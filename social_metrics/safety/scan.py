@@ -88,12 +88,12 @@ class ScanReader:
         is_own = is_inside & self._toward_own_body
         has_return &= ~is_own
         is_borne_out = has_return & _has_neighbour(np.where(has_return, ranges, np.inf), self._is_full_circle)
-        is_faint = has_return & ~is_borne_out & (ranges > LEG_WIDTH / (2 * abs(scan.angle_increment)))
         return View(
             origin=self._origin,
             range_max=scan.range_max,
             points=points[is_borne_out],
-            faint_points=points[is_faint],
+            lone_points=points[has_return & ~is_borne_out],
+            leg_range=LEG_WIDTH / (2 * abs(scan.angle_increment)),
             too_close=self._too_close(scan),
             is_covered=is_covered,
             returns=int(np.count_nonzero(has_return)),

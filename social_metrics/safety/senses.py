@@ -4,13 +4,15 @@ import math
 from collections import deque
 from typing import NamedTuple
 
+import numpy as np
+
 from social_metrics.core.frames import MissingMounting, Mountings, Transform
 from social_metrics.core.odometry import Odometry
 from social_metrics.core.settings import Settings
 from social_metrics.safety.decision import Cause
 from social_metrics.safety.feed import Timing, Watchdog
 from social_metrics.safety.footprint import Footprint
-from social_metrics.safety.motion import DeadReckoning, Pose, Twist
+from social_metrics.safety.motion import DeadReckoning, Points, Pose, Twist
 from social_metrics.safety.repeats import RepeatDetector
 from social_metrics.safety.scan import Scan, ScanReader
 from social_metrics.safety.view import View
@@ -19,17 +21,24 @@ STANDSTILL = 0.03  # m/s: the noise in the odometry of a base at rest
 _MEMORY = 1.0  # s: how far back a scan is kept, to tell what has moved
 _MOST_TILT = math.radians(25)
 _ABSURD_SPEED = 15.0  # m/s
+_STAYING = (0.25, 0.55)  # s: a speck on the scanner's window has moved on with the robot by then
+_SAME_PLACE = 0.06  # m
+_MOST_LONE_POINTS = 200  # more are rain or noise
 _FEWEST_RETURNS = 2
 _SUDDEN_LOSS = 0.03  # share of the last sound scan's returns
 
 
 class Sighting(NamedTuple):
-    """A view, with the time and the dead-reckoned pose of the middle of its sweep."""
+    """A view, with the time and the dead-reckoned pose of the middle of its sweep.
+
+    `faint_points` are the view's lone points that may be real. They slow the robot, but never stop it.
+    """
 
     view: View
     t: float
     pose: Pose
     half_sweep: float
+    faint_points: Points
 
 
 class Surroundings(NamedTuple):
@@ -112,9 +121,22 @@ class Senses:
             self.scans.accept(now)
             # Some drivers stamp the end of the sweep, but its first beam is a whole sweep old in any case.
             t = now - max(self.scans.feed.latency, scan.duration) + scan.duration / 2
-            self._sightings.append(Sighting(view, t, self._reckoning.pose_at(t), scan.duration / 2))
+            pose = self._reckoning.pose_at(t)
+            self._sightings.append(Sighting(view, t, pose, scan.duration / 2, self._faint_points(view, t, pose)))
             while self._sightings[0].t < t - _MEMORY:
                 self._sightings.popleft()
+
+    def _faint_points(self, view: View, t: float, pose: Pose) -> Points:
+        """Those that could be a leg far away, and those that stay in place, as a chair's leg does and dust does not."""
+        lone = view.lone_points
+        if not len(lone):
+            return lone
+        is_faint = np.abs(lone - view.origin) > view.leg_range
+        earlier = [each for each in self._sightings if _STAYING[0] < t - each.t < _STAYING[1]]
+        if earlier and len(lone) < _MOST_LONE_POINTS:
+            before = np.concatenate([each.pose.seen_from(pose).apply(each.view.lone_points) for each in earlier])
+            is_faint |= (np.abs(lone[:, None] - before) < _SAME_PLACE).any(axis=1)
+        return lone[is_faint]
 
     def _is_empty(self, view: View) -> bool:
         """Some scanners say "nothing in range" when covered. Open ground shows a few things, and empties gradually."""

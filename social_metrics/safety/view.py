@@ -18,7 +18,8 @@ class View:
 
     Attributes:
         points: Returns that a neighbouring beam bears out.
-        faint_points: Lone returns from so far away that a leg would give no more.
+        lone_points: The other returns: strays, thin things, and legs far away.
+        leg_range: Up to where a leg is sure to give two returns.
         too_close: The directions of things that are too near to measure.
         is_covered: Hardly any beam gets out, or gives an answer.
         returns: How many beams end on something other than the robot.
@@ -29,7 +30,8 @@ class View:
     origin: complex
     range_max: float
     points: Points
-    faint_points: Points
+    lone_points: Points
+    leg_range: float
     too_close: Points
     is_covered: bool
     returns: int

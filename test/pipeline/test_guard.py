@@ -56,8 +56,13 @@ def test_it_slows_before_it_stops_and_keeps_the_path():
 
 
 def test_one_stray_beam_does_not_stop_it_and_one_leg_does():
-    assert under_way().after(1, scan=seeing(beams=(AHEAD, 0.45))) == CLEAR
+    speck, moving = seeing(beams=(AHEAD, 0.45)), (0.5, 0, 0)
+    assert {each.state for each in under_way(measured=moving).run(1, scan=speck, measured=moving)} == {"clear"}
     assert under_way().after(0.02, scan=seeing(0.5)) == OBSTACLE
+
+
+def test_a_thin_thing_that_stays_in_place_slows_it():
+    assert under_way().after(0.5, scan=seeing(beams=(AHEAD, 0.9))) == ("slow", "obstacle_ahead")
 
 
 def test_a_far_leg_that_only_one_beam_of_a_coarse_scanner_meets_slows_it():

@@ -63,7 +63,8 @@ def among_obstacles(seed, make_guard=GuardStage):
             centre = position + cmath.rect(random.uniform(0, 0.6), random.uniform(0, math.tau))
             half = cmath.rect(random.uniform(0.2, 2.0), random.uniform(0, math.tau))
             post, wall = [(centre, random.uniform(0.05, 0.2))], [(centre - half, centre + half)]
-            wall, post = (wall, []) if random.random() < 0.4 else ([], post)
+            ends = [(end, 0.05) for end in wall[0]]  # Seen edge on, a wall is as wide as a leg.
+            wall, post = (wall, ends) if random.random() < 0.4 else ([], post)
             if World(walls + wall, post).clearances([0], positions, headings).min() > (
                 0.25 if len(positions) > 1 and speed else 0.03
             ):
@@ -186,7 +187,7 @@ def swerve(distance, speed, pace):
     start = begin + max(0.5, 0.6 * speed)
 
     def lane(x):
-        return 0.4 - shift * min(max((x - start) / min(0.6 * length, 2 * speed), 0.0), 1.0)
+        return 0.4 - shift * min(max((x - start) / (0.6 * length), 0.0), 1.0)
 
     world = World(room(-2, 60, -HALL_HALF_WIDTH, HALL_HALF_WIDTH), walkers=[walker])
     run = Run(world, GuardStage(base.calibrated()), base, position=0.4j)
