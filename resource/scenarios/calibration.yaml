@@ -3,19 +3,18 @@ duration: 120
 people:
   - id: walker
     start: [3, 2]
-    speed: 1.1
     loop: true
     steps:
-      - to: [2, 1.7]
+      - to: [1.9, 1.7]
+      - to: [1.9, -1.7]
+      - to: [1.9, 1.7]
+      - to: [6.5, 3.5]
+      - to: [6.5, -3.5]
       - to: [2, -1.7]
-      - to: [5, -4]
-      - to: [6, -2]
-      - to: [6, 2]
-      - to: [4.5, 3.8]
-      - to: [2, 1.5]
-      - to: [1.8, -1.4]
-      - to: [6.5, 0.5]
-      - to: [3, 2]
+      - to: [1.9, 1.7]
+      - to: [1.9, -1.7]
+      - to: [7, 0]
+      - to: [2, -0.5]
 furniture:
   - {kind: cabinet, at: [3, 4.75], yaw: -1.57}
   - {kind: table, at: [-2, -3]}

@@ -14,7 +14,7 @@ from social_metrics.wire.common import Message, seconds, stamp_fields
 
 OBJECTS_TYPES = ("zed_msgs/msg/ObjectsStamped", "zed_interfaces/msg/ObjectsStamped")
 
-# All of an Object after its two strings and its id. CDR aligns these fields as a C compiler would.
+# All of an Object after its two strings and its id. Padding has a name, since numpy copies no unnamed bytes.
 OBJECT_RECORD = np.dtype(
     [
         ("confidence", "<f4"),
@@ -24,18 +24,19 @@ OBJECT_RECORD = np.dtype(
         ("tracking_available", "u1"),
         ("tracking_state", "i1"),
         ("action_state", "i1"),
+        ("first_padding", "u1"),
         ("bounding_box_2d", "<u4", (4, 2)),
         ("bounding_box_3d", "<f4", (8, 3)),
         ("dimensions_3d", "<f4", 3),
         ("skeleton_available", "u1"),
         ("body_format", "i1"),
+        ("second_padding", "u1", 2),
         ("head_bounding_box_2d", "<f4", (4, 2)),
         ("head_bounding_box_3d", "<f4", (8, 3)),
         ("head_position", "<f4", 3),
         ("skeleton_2d", "<f4", (KEYPOINT_SLOTS, 2)),
         ("skeleton_3d", "<f4", (KEYPOINT_SLOTS, 3)),
-    ],
-    align=True,
+    ]
 )
 _USED = ("confidence", "position", "position_covariance", "tracking_state", "dimensions_3d", "body_format")
 _LITTLE_ENDIAN_CDR = b"\x00\x01\x00\x00"

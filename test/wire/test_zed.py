@@ -28,7 +28,7 @@ def test_bytes_and_objects_decode_alike_whatever_the_padding(type_name, frame, i
 
 def test_the_writer_puts_each_field_where_the_layout_has_it():
     records = np.zeros(3, OBJECT_RECORD)
-    for value, name in enumerate(OBJECT_RECORD.names, 1):
+    for value, name in enumerate((name for name in OBJECT_RECORD.names if "padding" not in name), 1):
         records[name] = 1 if name.endswith("available") else value
     data = serialize_skeletons(2.5, "eye", [7, 123, 40_000], records)
     message = typestore().deserialize_cdr(data, ZED)

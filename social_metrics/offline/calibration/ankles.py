@@ -1,17 +1,15 @@
 """The camera's height and tilt, from the ankle that a walker stands on."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import least_squares
-from transforms3d.euler import euler2mat
 
 from social_metrics.core.arrays import Floats, Ints
 from social_metrics.core.bodies import Bodies
 from social_metrics.core.frames import Transform
-from social_metrics.offline.calibration.fitting import standard_errors
+from social_metrics.offline.calibration.fitting import levelled, standard_errors
 from social_metrics.perception.bodies import named_keypoints
 
 ANKLE_HEIGHT = 0.07  # m: 4 % of an adult's height
@@ -33,15 +31,15 @@ def fit_camera_level(images: Sequence[Bodies], walker_ids: Ints, declared: Trans
     t, ankles = _standing_ankles(images, walker_ids, declared)
     if len(t) < _MIN_ANKLES:
         return None
-    # The rise of the ankles with the camera's height, roll and pitch, while those are small.
+    # The rise of the ankles with the camera's height, and with the tangents of its roll and pitch.
     slopes = np.column_stack([np.ones(len(t)), ankles[:, 1], -ankles[:, 0]])
     wanted = ANKLE_HEIGHT - ankles[:, 2]
     values, errors, residuals = _robust_fit(t, slopes, wanted)
     if (np.abs(values[1:]) < _SURE * errors[1:]).all():
         values, errors, residuals = _robust_fit(t, slopes[:, :1], wanted)
-    roll, pitch = np.arctan(values[1:]) if len(values) > 1 else (0, 0)
-    height = ANKLE_HEIGHT + (values[0] - ANKLE_HEIGHT) * math.cos(roll) * math.cos(pitch)
-    mounting = Transform(euler2mat(roll, pitch, 0) @ declared.rotation, np.array([*declared.translation[:2], height]))
+    roll, pitch = values[1:] if len(values) > 1 else (0, 0)
+    up = np.array([-pitch, roll, 1])
+    mounting = levelled(declared, up, ANKLE_HEIGHT + (values[0] - ANKLE_HEIGHT) / np.linalg.norm(up))
     return CameraLevel(mounting, float(errors[0]), float(np.median(np.abs(residuals))))
 
 

@@ -4,12 +4,11 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from transforms3d.axangles import axangle2mat
 
 from social_metrics.core.arrays import Bools, Floats
 from social_metrics.core.cloud import Cloud
 from social_metrics.core.frames import Transform
-from social_metrics.offline.calibration.fitting import Undetermined
+from social_metrics.offline.calibration.fitting import Undetermined, levelled
 
 _NEAREST, _FARTHEST = 0.5, 10.0  # m: nearer is the robot itself, and farther no floor is flat
 _MAX_TILT = math.radians(30)  # from the declared mounting
@@ -24,7 +23,7 @@ _NO_FLOOR = "the LiDAR sees too little level floor; record where 5 m of it lie o
 
 @dataclass(frozen=True)
 class Floor:
-    """The mounting that puts the floor at z = 0, with the declared x and y and no turn about the vertical."""
+    """The mounting that puts the floor at z = 0, with the declared x, y and yaw."""
 
     mounting: Transform
     tilt: float  # rad between the declared mounting and this one
@@ -48,7 +47,7 @@ def fit_floor(points: Floats, declared: Transform) -> Floor:
     points = points @ declared.rotation.T
     up, height = _lowest_plane(points)
     for _ in range(2):
-        level = points @ _levelling(up).T
+        level = points @ levelled(Transform.identity(), up, 0).rotation.T
         on_floor = points[(np.abs(level[:, 2] + height) < _ON_PLANE) & _lies_flat(level)]
         if len(on_floor) < max(_MIN_POINTS, _MIN_SHARE * len(points)):
             raise Undetermined(_NO_FLOOR)
@@ -57,13 +56,8 @@ def fit_floor(points: Floats, declared: Transform) -> Floor:
         height = -float(on_floor.mean(axis=0) @ up)
     if variances[1] < _MIN_SPREAD**2 or np.mean(points @ up + height < -_BENEATH) > _MAX_SHARE_BENEATH:
         raise Undetermined(_NO_FLOOR)
-    mounting = Transform(_levelling(up) @ declared.rotation, np.array([*declared.translation[:2], height]))
+    mounting = levelled(declared, up, height)
     return Floor(mounting, math.acos(min(up[2], 1)), math.sqrt(abs(variances[0])), len(on_floor))
-
-
-def _levelling(up: Floats) -> Floats:
-    """The least rotation that takes `up` to the z axis."""
-    return axangle2mat([up[1], -up[0], 1e-12], math.atan2(math.hypot(up[0], up[1]), up[2]))
 
 
 def _lies_flat(points: Floats) -> Bools:

@@ -11,12 +11,12 @@ from tqdm import tqdm
 from social_metrics.core.arrays import Floats
 from social_metrics.core.bodies import Bodies
 from social_metrics.core.errors import MalformedMessage
-from social_metrics.core.scan import Scan
 from social_metrics.core.settings import Settings
 from social_metrics.core.trajectories import Trajectories
 from social_metrics.offline.bags import Bag
 from social_metrics.offline.calibration.floor import returns_of
 from social_metrics.pipeline.perception import Perception
+from social_metrics.safety.scan import Scan
 from social_metrics.wire.cloud import decode_cloud
 from social_metrics.wire.motion import decode_odometry
 from social_metrics.wire.scan import decode_scan

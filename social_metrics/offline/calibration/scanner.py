@@ -10,8 +10,8 @@ from scipy.spatial import cKDTree
 
 from social_metrics.core.arrays import Floats
 from social_metrics.core.frames import Transform, wrap_angle
-from social_metrics.core.scan import Scan
 from social_metrics.offline.calibration.fitting import Undetermined
+from social_metrics.safety.scan import Scan
 
 _NEAREST, _FARTHEST = 0.5, 9.0  # m
 _BAND = (0.1, 1.5)  # m above the floor, in which the cloud shows the outline of things
@@ -70,11 +70,8 @@ def fit_scanner(views: Sequence[tuple[Floats, Scan]], declared: Transform) -> Sc
 
 def _places(scan: Scan, mounting: Transform) -> np.ndarray:
     """The returns, from the scanner along the base frame's axes."""
-    ranges = np.asarray(scan.ranges, dtype=float)
-    beams = np.flatnonzero((ranges > max(scan.range_min, _NEAREST)) & (ranges < min(scan.range_max, _FARTHEST)))
-    angles = scan.angle_min + scan.angle_increment * beams
-    x_axis, y_axis = np.array([1, 1j]) @ mounting.rotation[:2, :2]
-    return ranges[beams] * (np.cos(angles) * x_axis + np.sin(angles) * y_axis)
+    usable = scan.has_return() & (scan.ranges > _NEAREST) & (scan.ranges < _FARTHEST)
+    return scan.ranges[usable] * scan.directions(mounting)[usable]
 
 
 def _refined(tree: cKDTree, places: np.ndarray, layer: Floats, yaw: float) -> Floats:
