@@ -17,7 +17,8 @@ _ELEMENTS_AT_ONCE = 64_000  # enough to hide the cost of a numpy call, and few e
 _ROUNDING = 1e-14  # share of its squares that is added to v.v, which then stays above 0
 _NOT_CLOSING = 1e-9  # m^2/s of -r.v, below which rounding decides its sign
 _TIE = 1e-10  # m^2 between squared distances that count as equal
-_TINY = 1e-100
+_TINY = 1e-100  # s: the time left to a pair that is not closing, whose PTTC is then beyond _NEVER
+_NEVER = 1e50  # s
 
 # glibc keeps free memory only up to twice the largest block that it has freed. After this one it keeps a call's arrays,
 # which saves a sixth of the time in page faults.
@@ -30,7 +31,7 @@ class Passes(NamedTuple):
     min_distance: Floats
     closest_segment: Ints
     min_pttc: Floats
-    distance_at_min_pttc: Floats  # the least distance, for a pair that never closes
+    distance_at_min_pttc: Floats  # the least distance stands in if there is none, or both are in the top bin
     intensity: Floats
     peak_potential: Floats  # up to the closest segment
     closest_potential: Floats
@@ -82,7 +83,6 @@ def _person_terms(position: Floats, velocity: Floats, t: Floats) -> list[Floats]
 
 def _measure_pairs(rr: Floats, closing: Floats, vv: Floats, dt: Floats, settings: Settings) -> Passes:
     """Time runs down and pairs across; `rr` has a row a point, the others a row a segment. Works in place."""
-    pairs = np.arange(rr.shape[1])
     closing *= closing > _NOT_CLOSING
     time_to_closest = closing / vv
     closing *= time_to_closest
@@ -105,19 +105,21 @@ def _measure_pairs(rr: Floats, closing: Floats, vv: Floats, dt: Floats, settings
     pttc = np.divide(m, time_left, out=m)
     pttc += time_left
     min_pttc = pttc.min(axis=0)
-    urgent = _last_row(pttc == min_pttc) * len(pairs) + pairs
-    is_closing = time_to_closest.take(urgent) > 0
-    distance_then = np.sqrt(miss_squared.take(urgent) + vv.take(urgent) * time_left.take(urgent) ** 2)
+    min_pttc[min_pttc > _NEVER] = np.inf
+    distance_then, top_edge = min_distance.copy(), max(settings.comfort.distance_at_min_pttc_edges, default=0.0)
+    near = np.flatnonzero((min_distance < top_edge) & (min_pttc < np.inf))
+    urgent = _last_row(pttc.take(near, axis=1) == min_pttc[near]) * len(least) + near
+    distance_then[near] = np.sqrt(miss_squared.take(urgent) + vv.take(urgent) * time_left.take(urgent) ** 2)
 
     np.copyto(miss_squared, rr[:-1], where=vv < STILL**2)
-    safety = np.zeros(len(pairs))
+    safety = np.zeros(len(least))
     near = np.flatnonzero(min_distance < settings.classic.bis_distance)
     safety[near] = bis_safety(np.sqrt(np.abs(rr.take(near, axis=1))).T, settings.classic.bis_distance)
     return Passes(
         min_distance,
         closest,
-        np.where(is_closing, min_pttc, np.inf),
-        np.where(is_closing, distance_then, min_distance),
+        min_pttc,
+        distance_then,
         *_conflict(miss_squared, closest, dt[:, 0], settings.conflict.reach),
         safety,
     )
