@@ -13,6 +13,7 @@ FRESH = 0.35  # s: a track seen this recently is being followed; after that it i
 
 _GATE = 16.0  # squared standard deviations
 _NEAREST_GATE = 0.35  # m: a body this near is taken even after a swerve that the filter did not expect
+_SWERVE = 0.04  # m
 _SLACK = 0.6  # m from the prediction, at once
 _STRAYING = 1.0  # m/s by which that grows while a track is unseen
 _PAIRING_GAIN = 9.0  # log-likelihood of a perfect pair, over leaving both alone
@@ -25,7 +26,7 @@ _HEIGHT_SIGMA = 0.3  # m
 _MOST_HEIGHT_COST = 3.0
 
 
-def associate(tracks: Tracks, now: float, detections: Detections, acceleration_noise: float) -> tuple[Ints, Ints]:
+def associate(tracks: Tracks, now: float, detections: Detections, agile_noise: float) -> tuple[Ints, Ints]:
     """The rows of the tracks and of the detections that pair up. The tracks' states are those at `now`."""
     state, unseen = tracks["state"], np.maximum(detections.t - seen_at(tracks), 0)
     places = state[:, :2] + (detections.t - now) * state[:, 2:]
@@ -35,8 +36,10 @@ def associate(tracks: Tracks, now: float, detections: Detections, acceleration_n
     dx, dy = (places[:, axis, None] - detections.position[:, axis] for axis in (0, 1))
     rows, columns = np.nonzero(dx * dx + dy * dy < (reach[:, None] + blur) ** 2)
     lead = detections.t - now + detections.time_offset[columns]
-    expected, spread, _ = kalman.expect(state[rows], tracks["covariance"][rows], lead, acceleration_noise)
+    expected, spread, _ = kalman.expect(state[rows], tracks["covariance"][rows], lead, agile_noise)
     residual, spread = detections.position[columns] - expected, spread + detections.covariance[columns]
+    # The gate allows for a manoeuvre that began when the track was last seen.
+    spread += (agile_noise / 3 * unseen[rows] ** 3 + _SWERVE**2)[:, None, None] * np.eye(2)
     if detections.sensor == "lidar":
         # A camera errs in depth the same way for seconds, so a track of its own is less sure than its filter says.
         is_cameras = tracks["camera_t"][rows] > tracks["lidar_t"][rows] + FRESH

@@ -21,13 +21,13 @@ _BACKGROUND_SAMPLES = 4000
 _FEWEST_POINTS = 4
 _SMALLEST_TOP = 0.75  # m
 _HIGHEST_BOTTOM = 1.4  # m: what begins higher is a lamp, a sign or a branch
-_SMALLEST, _LARGEST = 0.08, 1.2  # m across
+_SMALLEST, _LARGEST = 0.13, 1.2  # m across
 _MOST_CROWDING = 5.0
 _UPPER_BODY = 0.9  # m above the floor
 _VIEW_EDGE = 0.08  # m: a top this near to the highest beam may go on above it
-_TRUNK_AREA = 0.085  # m^2 in plan, with the arms, of an adult
+_TRUNK_AREA = 0.09  # m^2 in plan, with the arms, of an adult
 _ADULT_HEIGHT = 1.7  # m
-_DEPTH_TO_CENTRE = (0.06, 0.16)  # m, least and most
+_DEPTH_TO_CENTRE = (0.06, 0.18)  # m, least and most
 _SIGMA_ACROSS, _SIGMA_ALONG = 0.035, 0.045  # m, for a well-seen trunk
 _SIGMA_OF_POINT = 0.15  # m
 
@@ -63,14 +63,16 @@ class Detector:
         sensor_height = float(origin[2] - floor.under(origin[:1], origin[1:2])[0])
         view = build_view(sensor_height, np.hstack([points, body]) - _column(origin), background)
         ceiling = _Ceiling(mounting, floor, background)
-        columns = self._people(points[0], points[1], height, time, ceiling)
+        columns = self._people(points[0], points[1], height, time, twist, ceiling)
         return Detections.of(cloud.t, "lidar", view=view, origin=origin[:2], **columns)
 
-    def _people(self, x: Floats, y: Floats, height: Floats, time: Floats, ceiling: "_Ceiling") -> dict[str, Floats]:
+    def _people(
+        self, x: Floats, y: Floats, height: Floats, time: Floats, twist: Twist, ceiling: "_Ceiling"
+    ) -> dict[str, Floats]:
         is_upper = height > _UPPER_BODY
-        rows = np.flatnonzero(~self._segmenter.structure(x, y))
-        thing, count = self._segmenter.bodies(x.take(rows), y.take(rows))
-        x, y = x - ceiling.origin[0], y - ceiling.origin[1]
+        rows, thing, count = self._segmenter.split(x, y, ceiling.origin)
+        # Each point as seen from where the sensor was at its moment in the sweep.
+        x, y = x - ceiling.origin[0] - twist[0] * time, y - ceiling.origin[1] - twist[1] * time
         outline = Outlines.of(thing, count, x.take(rows), y.take(rows), height.take(rows))
         is_cut = outline.top > ceiling.over(outline.middle) - _VIEW_EDGE
         kept = (outline.points >= _FEWEST_POINTS) & (is_cut | (outline.top > _SMALLEST_TOP))
@@ -78,17 +80,19 @@ class Detector:
         rows, thing = _members(kept, rows, thing)
         outline, is_cut, count = outline.select(kept), is_cut[kept], int(kept.sum())
         shape = Shapes.of(outline, is_cut, thing, x.take(rows), y.take(rows), height.take(rows))
-        around = self._segmenter.count_around(shape.surface + ceiling.origin[:2], is_upper)
+        time_offset = np.bincount(thing, time.take(rows), count) / outline.points
+        viewpoint = ceiling.origin[:2] + time_offset[:, None] * twist[:2]
+        around = self._segmenter.count_around(shape.surface + viewpoint, is_upper)
         crowding = np.maximum(around - np.bincount(thing, is_upper.take(rows), count), 0) / outline.points
         position, covariance = _centres(outline, shape, is_cut)
         columns = {
-            "position": position + ceiling.origin[:2],
+            "position": position + viewpoint,
             "covariance": covariance,
             "score": person_score(outline, shape, is_cut, crowding),
             "height": np.where(is_cut, np.nan, outline.top),
-            "time_offset": np.bincount(thing, time.take(rows), count) / outline.points,
+            "time_offset": time_offset,
         }
-        kept = (shape.length > _SMALLEST) & (shape.length < _LARGEST) & (crowding < _MOST_CROWDING)
+        kept = (shape.width > _SMALLEST) & (shape.length < _LARGEST) & (crowding < _MOST_CROWDING)
         return {name: column[kept] for name, column in columns.items()}
 
 

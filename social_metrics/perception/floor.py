@@ -18,7 +18,7 @@ _BLUR = 1.2  # m over which the floor bends
 _GROWTH_ROUNDS = 4
 _PLANE_WEIGHT = 0.02  # of one cell, so that the plane holds wherever no floor is seen
 _LAYER_CONTRAST = 1.3  # points per unit of height, on a floor against just above it
-_FEET_CLEARANCE = 0.12  # m: where a floor has been removed, so has about this much above it
+_FEET_CLEARANCE = 0.18  # m: where a floor has been removed, so has about this much above it
 _MOUNTING_ERROR = 0.25  # m: things that begin higher than this over the base frame's zero have their feet out of view
 
 
@@ -36,11 +36,12 @@ class Floor:
         cells, lowest, is_flat = self._lowest_points(self._cells(x, y), z)
         design = np.column_stack([x[lowest], y[lowest], np.ones(len(cells))])
         plane = _lower_plane(design, z[lowest], np.where(is_flat, 1.0, _UPRIGHT_WEIGHT))
-        above = z[lowest] - design @ plane
         centres = (np.arange(self._side) - self._half + 0.5) * _CELL
-        bend = self._bend(cells[is_flat], above[is_flat])
+        bend = self._bend(cells[is_flat], (z[lowest] - design @ plane)[is_flat])
         self._heights = (bend + plane[0] * centres[:, None] + plane[1] * centres + plane[2]).astype(np.float32).ravel()
-        if not _is_layer(z - self.under(x, y)):
+        # A bent surface finds a thin layer even where there is no floor, so more is asked of it.
+        above_plane = z - plane[0] * x - plane[1] * y - plane[2]
+        if not (_is_layer(above_plane, _LAYER_CONTRAST) or _is_layer(z - self.under(x, y), 2 * _LAYER_CONTRAST)):
             level = _low_level(z[lowest]) - _FEET_CLEARANCE
             self._heights[:] = level if level < _MOUNTING_ERROR else 0.0
 
@@ -86,12 +87,12 @@ def _low_level(z: Floats) -> float:
     return float(np.sort(z)[int(_LOW_QUANTILE * len(z))])
 
 
-def _is_layer(height: Floats) -> bool:
+def _is_layer(height: Floats, contrast: float) -> bool:
     """Whether the points crowd at height zero, as a floor's do and the lower ends of things do not."""
     layer = np.count_nonzero(np.abs(height) < _TOLERANCE / 2)
     above = np.count_nonzero(np.abs(height - 3 * _TOLERANCE) < 1.5 * _TOLERANCE) / 3
     below = np.count_nonzero(np.abs(height + 1.5 * _TOLERANCE) < _TOLERANCE)
-    return layer > _LAYER_CONTRAST * (above + below)
+    return layer > contrast * (above + below)
 
 
 def _lower_plane(design: Floats, z: Floats, trust: Floats) -> Floats:

@@ -1,13 +1,15 @@
 """When two tracks are one person."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from social_metrics.core.arrays import Bools
+from social_metrics.core.arrays import Bools, Floats, Ints
 from social_metrics.perception import kalman
 from social_metrics.perception.association import FRESH
+from social_metrics.perception.personhood import POSSIBLE
 from social_metrics.perception.tracks import Tracks, seen_at
+from social_metrics.perception.view import Vantage, has_emptied
 
 _OVERLAP = 0.25  # s for which one person's old and new track may both have been seen
 _SLACK = 0.7  # m
@@ -17,17 +19,34 @@ _SAME_PERSON_GATE = 9.0  # squared standard deviations
 
 def predecessor(tracks: Tracks, row: int, now: float, gone: Bools) -> int | None:
     """The lost person whom a newly trusted track continues."""
+    lost = np.flatnonzero((tracks["id"] > 0) & ~gone)
+    miss = _misses(tracks, np.array([row]), lost)[0] / (_SLACK + _STRAYING * (now - seen_at(tracks)[lost]))
+    return int(lost[miss.argmin()]) if miss.min(initial=np.inf) < 1 else None
+
+
+def are_returning(tracks: Tracks, now: float, vantages: Sequence[Vantage]) -> Bools:
+    """Tracks that need no proof of their own, since they began on a lost person's way, where nothing stood before."""
+    lost = np.flatnonzero((tracks["id"] > 0) & (seen_at(tracks) < now - _OVERLAP))
+    found = np.zeros(len(tracks), bool)
+    if len(lost) and vantages:
+        rows = np.flatnonzero((tracks["id"] == 0) & (tracks["hits"] > 1) & (tracks["shape"] > POSSIBLE / 2))
+        rows = rows[(tracks["lidar_t"][rows] >= vantages[-1].t) & (_misses(tracks, rows, lost) < _SLACK).any(axis=1)]
+        if len(rows):
+            places = tracks["state"][rows, :2]
+            before = (vantage.occupancy(places) for vantage in (vantages[0], vantages[len(vantages) // 2]))
+            present = vantages[-1].occupancy(places)
+            found[rows] = np.any([has_emptied(present, each) for each in before], axis=0)
+    return found
+
+
+def _misses(tracks: Tracks, rows: Ints, lost: Ints) -> Floats:
+    """How far each row is from each lost person's way, along which they may have stopped anywhere; inf if both lived."""
     seen = seen_at(tracks)
-    is_lost = (tracks["id"] > 0) & ~gone & (seen < min(seen[row] - 0.05, tracks["born"][row] + _OVERLAP))
-    lost = np.flatnonzero(is_lost)
-    if not len(lost):
-        return None
-    # They may have walked on, or stopped anywhere on the way.
     start = tracks["last_place"][lost]
-    way, offset = tracks["state"][lost, :2] - start, tracks["state"][row, :2] - start
-    share = np.clip((offset * way).sum(axis=1) / ((way * way).sum(axis=1) + 1e-9), 0, 1)
-    miss = np.hypot(*(offset - share[:, None] * way).T) / (_SLACK + _STRAYING * (now - seen[lost]))
-    return int(lost[miss.argmin()]) if miss.min() < 1 else None
+    way, offset = tracks["state"][lost, :2] - start, tracks["state"][rows, None, :2] - start
+    share = np.clip((offset * way).sum(axis=2) / ((way * way).sum(axis=1) + 1e-9), 0, 1)
+    follows = seen[lost] < np.minimum(seen[rows] - _OVERLAP / 2, tracks["born"][rows] + _OVERLAP)[:, None]
+    return np.where(follows, np.linalg.norm(offset - share[..., None] * way, axis=2), np.inf)
 
 
 def duplicates(tracks: Tracks, now: float, gone: Bools) -> Iterator[tuple[int, int]]:

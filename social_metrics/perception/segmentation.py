@@ -1,4 +1,4 @@
-"""Splits the points above the floor into structure, such as walls and desks, and things of a person's size."""
+"""Splits the points above the floor into things of a person's size, leaving out walls, desks and other structure."""
 
 import numpy as np
 
@@ -14,55 +14,99 @@ _TOUCHING = np.array([(0, 1), (1, -1), (1, 0), (1, 1)])
 _NEARBY = disc(2.0)
 _ARMS_REACH = disc(0.52 / _FINE_CELL)
 _BLURRED = disc(2.9)
-_ADJACENT = 9  # the first steps of any disc
-_ONE_BODY = disc(3.7)  # peaks this near belong to one body
-_TIE_BREAK = 1e-9
 _BLUR_WEIGHTS = np.exp(-0.5 * (np.hypot(*_BLURRED.T) * _COARSE_CELL / _BODY_BLUR) ** 2)
+_ADJACENT = len(disc(1.5))
+_ONE_BODY = disc(0.37 / _COARSE_CELL)  # peaks this near belong to one body
+_TIE_BREAK = 1e-9
+
+_WALL_THICKNESS = 0.025  # m, as a standard deviation
+_SHORTEST_WALL = 0.4  # m
+_GRAZING = np.cos(np.radians(40))  # no body shows a thin face this nearly along the line of sight
+_WIDER_THAN_BODY = 0.8  # m
+_WALL_EXTENSION = 1.2  # m from the middle of a piece
+_ON_WALL = 0.07  # m
+_MOST_WALLS = 64
 
 
 class Segmenter:
     def __init__(self, reach: float) -> None:
         self._fine = Grid(_FINE_CELL, reach)
         self._coarse = Grid(_COARSE_CELL, reach)
-        self._fine_cells: Ints = np.empty(0, np.intp)
+        self._cell_of: Ints = np.empty(0, np.intp)
 
-    def structure(self, x: Floats, y: Floats) -> Bools:
-        """Which points lie on a connected surface too long to be people."""
-        grid = self._fine
-        cell_of = self._fine_cells = grid.fill(x, y)
-        counts = np.bincount(cell_of, minlength=len(grid))
-        nearby = grid.neighbours(_NEARBY)
+    def split(self, x: Floats, y: Floats, origin: Floats) -> tuple[Ints, Ints, int]:
+        """The points that belong to a thing, the number of each one's thing, and how many numbers there are."""
+        self._cell_of = self._fine.fill(x, y)
+        counts = np.bincount(self._cell_of, minlength=len(self._fine))
+        cell_x, cell_y = self._fine.centres()
+        cells = np.flatnonzero(~self._structure(counts, cell_x, cell_y))[1:]
+        cell_x, cell_y, counts = cell_x[cells], cell_y[cells], counts[cells]
+        thing, count = self._peaks(cell_x, cell_y, counts)
+        thing_of = np.full(len(self._fine), -1)
+        thing_of[cells] = np.where(_on_walls(thing, count, cell_x - origin[0], cell_y - origin[1], counts), -1, thing)
+        things = thing_of.take(self._cell_of)
+        rows = np.flatnonzero(things >= 0)
+        return rows, things.take(rows), count
+
+    def count_around(self, places: Floats, counted: Bools) -> Ints:
+        """How many of the marked points, of those last split, lie within arm's reach of each place."""
+        counts = np.bincount(self._cell_of[counted], minlength=len(self._fine))
+        return counts.take(self._fine.around(places[:, 0], places[:, 1], _ARMS_REACH)).sum(axis=0)
+
+    def _structure(self, counts: Ints, x: Floats, y: Floats) -> Bools:
+        """Which cells lie on a connected surface too long to be people."""
+        nearby = self._fine.neighbours(_NEARBY)
         counts_nearby = counts.take(nearby)
         is_surface = counts >= _SURFACE_SHARE * counts_nearby.max(axis=0)
         is_surface[0] = False
-        touching = grid.neighbours(_TOUCHING)
+        touching = self._fine.neighbours(_TOUCHING)
         steps, cells = np.nonzero(is_surface.take(touching) & is_surface)
-        piece = components(len(grid), cells, touching[steps, cells])
+        piece = components(len(counts), cells, touching[steps, cells])
         sizes = np.maximum(np.bincount(piece), 1)
-        variance = sum(
-            np.bincount(piece, axis**2) / sizes - (np.bincount(piece, axis) / sizes) ** 2 for axis in grid.centres()
-        )
-        is_long = (12 * variance > _LONGEST_GROUP**2).take(piece)
+        mean_x, mean_y, mean_square = (np.bincount(piece, term) / sizes for term in (x, y, x * x + y * y))
+        is_long = (12 * (mean_square - mean_x**2 - mean_y**2) > _LONGEST_GROUP**2).take(piece)
         faint = np.flatnonzero(~is_surface)
         is_long[faint] = is_long.take(nearby[counts_nearby[:, faint].argmax(axis=0), faint])
-        return is_long.take(cell_of)
+        is_long[0] = False
+        return is_long
 
-    def count_around(self, places: Floats, counted: Bools) -> Ints:
-        """How many of the marked points, of those last given to `structure`, lie within arm's reach of each place."""
-        counts = np.bincount(self._fine_cells[counted], minlength=len(self._fine))
-        return counts.take(self._fine.around(places[:, 0], places[:, 1], _ARMS_REACH)).sum(axis=0)
-
-    def bodies(self, x: Floats, y: Floats) -> tuple[Ints, int]:
-        """For each point the number of the peak of density that it climbs to, and how many peaks there are."""
+    def _peaks(self, x: Floats, y: Floats, counts: Ints) -> tuple[Ints, int]:
+        """The number of the peak of density that each place climbs to, and how many peaks there are."""
         grid = self._coarse
         cell_of = grid.fill(x, y)
         cells = np.arange(len(grid))
         around = grid.neighbours(_BLURRED)
-        density = _BLUR_WEIGHTS @ np.sqrt(np.bincount(cell_of, minlength=len(grid))).take(around)
-        density += cells * _TIE_BREAK
+        # The root keeps a pillar, with all its points in a few cells, from swallowing someone beside it.
+        density = _BLUR_WEIGHTS @ np.sqrt(np.bincount(cell_of, counts, len(grid))).take(around) + cells * _TIE_BREAK
         parent = around[density.take(around[:_ADJACENT]).argmax(axis=0), cells]
         peaks = np.flatnonzero(parent == cells)[1:]
         rivals = grid.neighbours(_ONE_BODY, peaks)
         parent[peaks] = rivals[(density * (parent == cells)).take(rivals).argmax(axis=0), np.arange(len(peaks))]
         number = np.cumsum(parent == cells) - 1
         return number.take(roots(parent)).take(cell_of), int(number[-1]) + 1
+
+
+def _on_walls(thing: Ints, count: int, x: Floats, y: Floats, counts: Ints) -> Bools:
+    """Which places, measured from the sensor, lie on a piece of wall or on its line nearby.
+
+    A wall seen at a glancing angle is a dotted line, which connects to nothing and lends its dots to passers-by.
+    """
+    total = np.maximum(np.bincount(thing, counts, count), 1)
+    mx, my, xx, xy, yy = (np.bincount(thing, counts * term, count) / total for term in (x, y, x * x, x * y, y * y))
+    xx, xy, yy = xx - mx * mx, xy - mx * my, yy - my * my
+    mean, half_difference = (xx + yy) / 2, np.hypot((xx - yy) / 2, xy)
+    squared_length, angle = 12 * (mean + half_difference), np.arctan2(2 * xy, xx - yy) / 2
+    cos, sin = np.cos(angle), np.sin(angle)
+    is_grazing = np.abs(cos * mx + sin * my) > _GRAZING * np.hypot(mx, my)
+    is_wall = (mean - half_difference < _WALL_THICKNESS**2) & (
+        squared_length > np.where(is_grazing, _SHORTEST_WALL, _WIDER_THAN_BODY) ** 2
+    )
+    walls = np.flatnonzero(is_wall)[:_MOST_WALLS]
+    if not len(walls):
+        return np.zeros(len(thing), bool)
+    dx, dy = mx[:, None] - mx[walls], my[:, None] - my[walls]
+    apart = np.hypot(dx, dy)
+    nearest = walls[apart.argmin(axis=1)].take(thing)
+    dx, dy, cos, sin = x - mx.take(nearest), y - my.take(nearest), cos.take(nearest), sin.take(nearest)
+    is_on_line = (np.abs(dy * cos - dx * sin) < _ON_WALL) & (np.abs(dx * cos + dy * sin) < _WALL_EXTENSION)
+    return is_on_line | is_wall.take(thing)

@@ -10,12 +10,14 @@ LOWEST = 0.3  # m above the floor: under it are grass, kerbs and the error of th
 HIGHEST = 2.4  # m: far enough over a head to tell a post or a door frame
 _SLICE = 0.05  # m
 _SLICES = round(HIGHEST / _SLICE) + 1
-_HIPS, _SHOULDERS = 0.5, 0.83  # shares of a person's height
-_LEAST_TRUNK = 0.4  # m under the top that count as trunk, however low the view ends
+_CALVES, _THIGHS, _HIPS, _SHOULDERS = 0.27, 0.45, 0.5, 0.83  # shares of a person's height
+_LEAST_TRUNK = 0.25  # m under the top that count as trunk, however low the view ends
 _HEAD = 0.15  # m under the crown
 _TYPICAL_HEIGHT = 1.7  # m
-_LEGS, _TRUNK, _NECK, _CROWN = range(4)
+_PARTS = 6
+_FEET, _LEGS, _PELVIS, _TRUNK, _NECK, _CROWN = range(_PARTS)
 _UNIFORM = np.sqrt(12)  # the length of an even spread, in standard deviations
+_COARSEST_BEAMS = 0.035  # rad apart, as on a 16-beam LiDAR
 _TINY = 1e-7
 
 
@@ -37,8 +39,10 @@ class Outlines:
         top = (_SLICES - 0.5 - is_hit[:, ::-1].argmax(axis=1)) * _SLICE
         bottom = (is_hit.argmax(axis=1) + 0.5) * _SLICE
         middle = np.column_stack([np.bincount(thing, x, count), np.bincount(thing, y, count)])
-        beam_gap = (top - bottom) / np.maximum(is_hit.sum(axis=1) - 1, 1)
-        return Outlines(middle / np.maximum(points, 1)[:, None], points, top, bottom, beam_gap)
+        middle /= np.maximum(points, 1)[:, None]
+        gaps = np.count_nonzero(is_hit[:, :-1] & ~is_hit[:, 1:], axis=1) - 1
+        beam_gap = np.where(gaps > 0, (top - bottom) / np.maximum(gaps, 1), _SLICE)
+        return Outlines(middle, points, top, bottom, np.minimum(beam_gap, _COARSEST_BEAMS * np.hypot(*middle.T)))
 
     def select(self, rows: Bools) -> "Outlines":
         return Outlines(*(column[rows] for column in vars(self).values()))
@@ -56,7 +60,7 @@ class Shapes:
     roughness: Floats  # the standard deviation that the bulge leaves unexplained
     head_width: Floats
     head_offset: Floats  # from the trunk
-    leg_width: Floats
+    leg_width: Floats  # about the knees, where a chair, a plant or a coat stand has a stem
     leg_offset: Floats
 
     @staticmethod
@@ -66,7 +70,7 @@ class Shapes:
         ahead = outlines.middle / distance[:, None]
         cos, sin = ahead[:, 0].take(thing), ahead[:, 1].take(thing)
         across, along = y * cos - x * sin, x * cos + y * sin - distance.take(thing)
-        sums = _sums(thing * 4 + _parts(outlines.top, is_cut, thing, height), len(distance), across, along)
+        sums = _sums(thing * _PARTS + _parts(outlines.top, is_cut, thing, height), len(distance), across, along)
         trunk = np.where(sums[0, :, _TRUNK] >= 3, sums[:, :, _TRUNK], sums.sum(axis=2))
         # Moments of u, across the line of sight, and v, along it.
         _, u, v, uu, uv, vv, uuu, uuuu, uuv = trunk / trunk[0]
@@ -76,6 +80,7 @@ class Shapes:
         skew = uuu - u * uu
         cov_square = uuv - uu * v - skew * cov_uv / var_u
         curvature = cov_square / (np.maximum(uuuu - uu * uu - skew**2 / var_u, 0) + _TINY)
+        sums[:, :, _FEET] += sums[:, :, _LEGS] + sums[:, :, _PELVIS]
         part_u, part_v, part_uu = sums[1:4] / np.where(sums[0] > 0, sums[0], np.nan)
         widths = _UNIFORM * _root(part_uu - part_u**2)
         offsets = np.hypot(part_u - u[:, None], part_v - v[:, None])
@@ -89,15 +94,17 @@ class Shapes:
             head_width=widths[:, _CROWN],
             head_offset=offsets[:, _CROWN],
             leg_width=widths[:, _LEGS],
-            leg_offset=offsets[:, _LEGS],
+            leg_offset=offsets[:, _FEET],
         )
 
 
 def _parts(top: Floats, is_cut: Bools, thing: Ints, height: Floats) -> Ints:
     """The part of the body that each point would be."""
     stature = np.where(is_cut, np.maximum(top, _TYPICAL_HEIGHT), top)
-    borders = (np.minimum(_HIPS * stature, top - _LEAST_TRUNK), _SHOULDERS * stature, stature - _HEAD)
-    part = np.zeros(len(thing), np.intp)
+    hips = np.minimum(_HIPS * stature, top - _LEAST_TRUNK)
+    legs = np.minimum(_CALVES * stature, hips), np.minimum(_THIGHS * stature, hips)
+    borders = (*legs, hips, _SHOULDERS * stature, stature - _HEAD)
+    part = np.zeros(len(thing), np.uint8)
     for border in borders:
         part += height > border.take(thing)
     return part
@@ -106,7 +113,9 @@ def _parts(top: Floats, is_cut: Bools, thing: Ints, height: Floats) -> Ints:
 def _sums(group: Ints, count: int, u: Floats, v: Floats) -> Floats:
     uu = u * u
     terms = (None, u, v, uu, u * v, v * v, uu * u, uu * uu, uu * v)
-    return np.array([np.bincount(group, term, 4 * count) for term in terms], float).reshape(len(terms), count, 4)
+    return np.array([np.bincount(group, term, _PARTS * count) for term in terms], float).reshape(
+        len(terms), count, _PARTS
+    )
 
 
 def _root(variance: Floats) -> Floats:

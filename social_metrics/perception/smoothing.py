@@ -9,16 +9,18 @@ import numpy as np
 from social_metrics.core.arrays import Floats, Ints
 from social_metrics.core.detections import Detections
 from social_metrics.core.scene import FacingCue, People, Scene
+from social_metrics.core.settings.perception import TrackerSettings
 from social_metrics.perception import kalman
 from social_metrics.perception.facing import direction_columns, walking_heading
+from social_metrics.perception.motion import FIRST_SPEED
 from social_metrics.perception.personhood import POSSIBLE
-from social_metrics.perception.tracks import FIRST_SPEED
 
-_SIGHTING = ("t", "stamp", "x", "y", "xx", "xy", "yx", "yy", "score", "is_camera")
-_T, _STAMP, _SCORE, _IS_CAMERA = (_SIGHTING.index(name) for name in ("t", "stamp", "score", "is_camera"))
+_SIGHTING = ("t", "stamp", "x", "y", "xx", "xy", "yx", "yy", "score", "is_camera", "agility")
+_T, _STAMP, *_, _SCORE, _IS_CAMERA, _AGILITY = range(len(_SIGHTING))
 _PLACE, _COVARIANCE = slice(2, 4), slice(4, 8)
 _LONGEST_PAST = 1200  # sightings kept of something that is no person yet
 _SAFE_PAST = 1.5  # s before it was trusted that count, if until then it looked like furniture
+_NOTICED = (0.0, 0.2, 0.4, 0.6)  # s
 _UNKNOWN = 1e4  # m^2
 _FACING = ("yaw", "yaw_source", "yaw_confidence")
 
@@ -30,7 +32,7 @@ class History:
         self._sightings: dict[int, list[list[float]]] = defaultdict(list)
         self._ids: dict[int, int] = {}
 
-    def add(self, serials: Ints, detections: Detections, columns: Ints) -> None:
+    def add(self, serials: Ints, agility: Floats, detections: Detections, columns: Ints) -> None:
         rows = np.empty((len(columns), len(_SIGHTING)))
         rows[:, _T], rows[:, _STAMP] = detections.t + detections.time_offset[columns], detections.t
         rows[:, _PLACE], rows[:, _COVARIANCE] = (
@@ -38,6 +40,7 @@ class History:
             detections.covariance[columns].reshape(-1, 4),
         )
         rows[:, _SCORE], rows[:, _IS_CAMERA] = detections.score[columns], detections.sensor == "camera"
+        rows[:, _AGILITY] = agility
         for serial, row in zip(serials.tolist(), rows.tolist(), strict=True):
             sightings = self._sightings[serial]
             sightings.append(row)
@@ -51,6 +54,9 @@ class History:
         if np.median([row[_SCORE] for row in sightings]) < POSSIBLE:
             sightings[:] = [row for row in sightings if row[_T] > sightings[-1][_T] - _SAFE_PAST]
 
+    def doubt(self, serial: int) -> None:
+        """A track has ceased to be a person. If that was a mistake from the start, hindsight leaves it out."""
+
     def merge(self, serials: Ints, person: int) -> None:
         names = {self._ids[serial] for serial in serials}
         self._ids.update({serial: person for serial, name in self._ids.items() if name in names})
@@ -59,7 +65,7 @@ class History:
         for serial in set(serials.tolist()) - self._ids.keys():
             del self._sightings[serial]
 
-    def smooth(self, scenes: Sequence[Scene], acceleration_noise: float) -> list[Scene]:
+    def smooth(self, scenes: Sequence[Scene], settings: TrackerSettings) -> list[Scene]:
         """The same scenes, with each person from their first sighting to their last, gaps included."""
         by_person = defaultdict(list)
         for serial, person in self._ids.items():
@@ -69,7 +75,7 @@ class History:
         for person, rows in sorted(by_person.items()):
             sightings = np.array(sorted(rows))
             steps = np.flatnonzero((stamps >= sightings[:, _STAMP].min()) & (stamps <= sightings[:, _STAMP].max()))
-            state, covariance = _smoothed(sightings, stamps[steps], acceleration_noise)
+            state, covariance = _smoothed(sightings, stamps[steps], settings)
             ages = [_ages(sightings[sightings[:, _IS_CAMERA] == sensor, _STAMP], stamps[steps]) for sensor in (0, 1)]
             for step, row in zip(steps, np.column_stack([state, covariance.reshape(-1, 16), *ages]), strict=True):
                 present[step].append((str(person), row))
@@ -79,17 +85,20 @@ class History:
         ]
 
 
-def _smoothed(sightings: Floats, stamps: Floats, acceleration_noise: float) -> tuple[Floats, Floats]:
+def _smoothed(sightings: Floats, stamps: Floats, settings: TrackerSettings) -> tuple[Floats, Floats]:
     """States and covariances at the stamps."""
     times = np.concatenate([sightings[:, _T], stamps])
     order = np.argsort(times, kind="stable")
     count, steps = len(times), np.diff(times[order], prepend=times.min())
+    # The filter notices a manoeuvre a moment after it begins.
+    agility = np.max(
+        [np.interp(times[order] + lead, sightings[:, _T], sightings[:, _AGILITY]) for lead in _NOTICED], axis=0
+    )
+    noises = settings.steady_noise * (settings.agile_noise / settings.steady_noise) ** np.sqrt(agility)
     state, covariance = np.array([*sightings[0, _PLACE], 0, 0]), np.diag([_UNKNOWN] * 2 + [FIRST_SPEED**2] * 2)
     states, covariances = np.empty((2, count, 4)), np.empty((2, count, 4, 4))  # before and after each sighting
     for step, (row, dt) in enumerate(zip(order, steps, strict=True)):
-        states[0, step], covariances[0, step] = state, covariance = kalman.predict(
-            state, covariance, dt, acceleration_noise
-        )
+        states[0, step], covariances[0, step] = state, covariance = kalman.predict(state, covariance, dt, noises[step])
         if row < len(sightings):
             gain = covariance[:, :2] @ np.linalg.inv(covariance[:2, :2] + sightings[row, _COVARIANCE].reshape(2, 2))
             state, covariance = state + gain @ (sightings[row, _PLACE] - state[:2]), covariance - gain @ covariance[:2]

@@ -1,5 +1,6 @@
 """One tracker for both sensors, in a world-fixed frame."""
 
+import dataclasses
 import itertools
 import math
 from collections import deque
@@ -11,19 +12,21 @@ from social_metrics.core.arrays import Bools, Ints
 from social_metrics.core.detections import Detections
 from social_metrics.core.scene import People, RobotState
 from social_metrics.core.settings import Settings
-from social_metrics.perception import facing, kalman, trust
+from social_metrics.perception import facing, trust
 from social_metrics.perception.agreement import Agreement
 from social_metrics.perception.association import FRESH, associate
-from social_metrics.perception.identity import duplicates, predecessor
+from social_metrics.perception.identity import are_returning, duplicates, predecessor
+from social_metrics.perception.motion import Motion
 from social_metrics.perception.smoothing import History
 from social_metrics.perception.tracks import blank_tracks, in_world, joined, seen_at, select
 from social_metrics.perception.view import Vantage
 
-_VANTAGES = 10  # clouds
+_VANTAGES = 40  # clouds
 _BODY_RADIUS = 0.3  # m
 _ESTABLISHED = 5  # detections, after which a thing is remembered while it is hidden
 _THING_MEMORY = 2.0  # s
 _CAMERA_DISCOUNT = 6.0  # on its variance beside the LiDAR, since its errors last for many frames
+_SLOWING = 1.5  # s
 _CAMERA_COAST = 0.5  # s: a camera drops a few frames now and then
 
 
@@ -41,6 +44,7 @@ class Tracker:
         self._settings, self._lidar = settings.tracker, settings.lidar
         self._ids, self._serials = ids or itertools.count(1), 0
         self._history = history
+        self._motion = Motion(settings.tracker)
         self._tracks = blank_tracks(0)
         self._vantages: deque[Vantage] = deque(maxlen=_VANTAGES)
         self._lidar_origin = np.full(2, np.nan)
@@ -58,14 +62,14 @@ class Tracker:
             if detections.view:
                 vantage = Vantage(detections.t, detections.origin, robot.yaw, self._lidar.max_range, detections.view)
                 self._vantages.append(vantage)
-        rows, columns = associate(self._tracks, self.now, detections, self._settings.acceleration_noise)
+        rows, columns = associate(self._tracks, self.now, detections, self._settings.agile_noise)
         if detections.sensor == "camera":
             is_supported = detections.t - self._tracks["lidar_t"][rows] < FRESH
             detections.covariance[columns[is_supported]] *= _CAMERA_DISCOUNT
         self._correct(rows, detections, columns)
         rows, columns = self._start_tracks(rows, detections, columns)
         self._note(rows, detections, columns)
-        self._judge()
+        self._judge(robot)
 
     def people(self) -> People:
         """Everyone who is reported, as of `now`."""
@@ -103,11 +107,9 @@ class Tracker:
         self._drop(t - seen_at(tracks) > memory)
         tracks = self._tracks
         if len(tracks):
-            # Hidden furniture stays where it is.
-            tracks["state"][(tracks["id"] == 0) & (t - seen_at(tracks) > FRESH), 2:] = 0
-            tracks["state"], tracks["covariance"] = kalman.predict(
-                tracks["state"], tracks["covariance"], t - self.now, self._settings.acceleration_noise
-            )
+            # Hidden furniture stays where it is, and a hidden person may have stopped.
+            slowing = np.where(tracks["id"] > 0, math.exp((self.now - t) / _SLOWING), 0.0)
+            self._motion.predict(tracks, t - self.now, np.where(self.now - seen_at(tracks) > FRESH, slowing, 1.0))
         self.now = t
 
     def _drop(self, dropped: Bools) -> None:
@@ -121,19 +123,19 @@ class Tracker:
         vantage = min(self._vantages, key=lambda vantage: abs(vantage.t - camera.t), default=None)
         if vantage is None or abs(vantage.t - camera.t) > FRESH or not len(camera):
             return camera
+        # Near the end of the LiDAR's range a wall would go unseen, so there the camera's word is not taken.
+        blur = 3 * np.sqrt(camera.covariance[:, 0, 0] + camera.covariance[:, 1, 1])
+        is_checked = np.hypot(*(camera.position - vantage.origin).T) + blur + _BODY_RADIUS < vantage.reach
+        camera = dataclasses.replace(camera, score=camera.score * is_checked)
         return select(camera, ~vantage.saw_wall(camera.position, camera.covariance))
 
     def _correct(self, rows: Ints, detections: Detections, columns: Ints) -> None:
         tracks = self._tracks
-        state, covariance = tracks["state"][rows], tracks["covariance"][rows]
         if detections.sensor == "lidar":
-            is_cameras = tracks["camera_t"][rows] > tracks["lidar_t"][rows] + FRESH
-            covariance[:, :2, :2] += tracks["camera_covariance"][rows] * is_cameras[:, None, None]
+            filmed = rows[tracks["camera_t"][rows] > tracks["lidar_t"][rows] + FRESH]
+            self._motion.loosen(tracks, filmed, tracks["camera_covariance"][filmed])
         lead = detections.t - self.now + detections.time_offset[columns]
-        expected, spread, cross = kalman.expect(state, covariance, lead, self._settings.acceleration_noise)
-        tracks["state"][rows], tracks["covariance"][rows] = kalman.correct(
-            state, covariance, cross, detections.position[columns] - expected, spread + detections.covariance[columns]
-        )
+        self._motion.correct(tracks, rows, detections.position[columns], detections.covariance[columns], lead)
 
     def _start_tracks(self, rows: Ints, detections: Detections, columns: Ints) -> tuple[Ints, Ints]:
         """Give each unpaired detection a track, and return all pairs."""
@@ -147,11 +149,8 @@ class Tracker:
         born["serial"] = self._serials + np.arange(len(new))
         self._serials += len(new)
         born["born"] = detections.t
-        born["state"][:, :2] = detections.position[new]
-        born["covariance"][:, :2, :2] = detections.covariance[new]
-        step = np.tile(np.eye(4), (len(new), 1, 1))
-        step[:, 0, 2] = step[:, 1, 3] = self.now - detections.t - detections.time_offset[new]
-        born["covariance"] = step @ born["covariance"] @ step.swapaxes(1, 2)
+        ago = self.now - detections.t - detections.time_offset[new]
+        self._motion.start(born, detections.position[new], detections.covariance[new], ago)
         return np.concatenate([rows, count + np.arange(len(new))]), np.concatenate([columns, new])
 
     def _note(self, rows: Ints, detections: Detections, columns: Ints) -> None:
@@ -160,22 +159,28 @@ class Tracker:
         tracks[seen][rows] = np.maximum(tracks[seen][rows], detections.t)
         tracks["last_place"][rows] = tracks["state"][rows, :2]
         if detections.sensor == "lidar":
-            trust.note_lidar(tracks, rows, detections, columns, self._vantages)
+            trust.note_shape(tracks, rows, detections, columns)
+            trust.note_motion(tracks, rows, detections, columns, self._vantages)
         else:
             trust.note_camera(tracks, rows, detections, columns)
             facing.note_facing(tracks, rows, detections, columns)
         facing.note_walking(tracks, self.now)
         if self._history:
-            self._history.add(tracks["serial"][rows], detections, columns)
+            self._history.add(tracks["serial"][rows], tracks["agility"][rows], detections, columns)
 
-    def _judge(self) -> None:
+    def _judge(self, robot: RobotState) -> None:
         tracks = self._tracks
-        is_person = trust.are_people(tracks, self.now, self._settings.trust_shape)
-        dropped = ~is_person & (tracks["id"] > 0)
+        is_person = trust.are_people(tracks, self.now, robot, self._settings.trust_shape)
+        for row in np.flatnonzero(~is_person & (tracks["id"] > 0)):
+            tracks["former_id"][row], tracks["id"][row] = tracks["id"][row], 0
+            if self._history:
+                self._history.doubt(tracks["serial"][row])
+        dropped = np.zeros(len(tracks), bool)
+        is_person |= are_returning(tracks, self.now, self._vantages)
         for row in np.flatnonzero(is_person & (tracks["id"] == 0)):
             earlier = predecessor(tracks, row, self.now, dropped)
             if earlier is None:
-                tracks["id"][row] = next(self._ids)
+                tracks["id"][row] = tracks["former_id"][row] or next(self._ids)
             else:
                 tracks["id"][row], dropped[earlier] = tracks["id"][earlier], True
                 tracks["is_proven"][row] |= tracks["is_proven"][earlier]

@@ -13,15 +13,18 @@ from social_metrics.core.scene import RobotState
 
 Tracks = NDArray[Any]
 
-FIRST_SPEED = 1.2  # m/s: the standard deviation of a new track's velocity along each axis
 _SMALLEST_VARIANCE = 1e-4  # m^2
 _FARTHEST = 1e3  # m
 
 _COLUMNS: dict[str, tuple[Any, Any]] = {
     "serial": (np.int64, 0),
     "id": (np.int64, 0),  # 0 until it counts as a person
+    "former_id": (np.int64, 0),  # if it has ceased to
     "state": ((float, 4), 0.0),
-    "covariance": ((float, (4, 4)), np.diag([0, 0, FIRST_SPEED**2, FIRST_SPEED**2])),
+    "covariance": ((float, (4, 4)), 0.0),
+    "modes": ((float, (2, 4)), 0.0),
+    "mode_covariances": ((float, (2, 4, 4)), 0.0),
+    "agility": (float, 0.3),  # the chance that it is manoeuvring
     "born": (float, 0.0),
     "hits": (np.int64, 0),
     "lidar_t": (float, -np.inf),  # when that sensor last saw it

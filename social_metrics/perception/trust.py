@@ -4,32 +4,34 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from social_metrics.core.arrays import Bools, Ints
+from social_metrics.core.arrays import Bools, Floats, Ints
 from social_metrics.core.detections import Detections
+from social_metrics.core.scene import RobotState
 from social_metrics.perception.personhood import POSSIBLE
 from social_metrics.perception.tracks import Tracks
-from social_metrics.perception.view import Vantage
+from social_metrics.perception.view import Vantage, has_emptied
 
 _SHAPE_MEMORY = 30.0  # detections
 _CUT_WEIGHT = 0.3  # of a detection whose top is out of view
-_DOUBT = 0.45  # detections' worth of zero score that every track starts with
-_HUMAN_SHAPE = 0.66
-_LOST_SHAPE = 0.4  # below this, shape alone no longer makes a person
+_DOUBT = 0.8  # detections' worth of zero score that every track starts with
+_DOUBT_UNDER_WAY = 3.0  # more, since a moving robot soon sees each thing from another side
+_HUMAN_SHAPE = 0.61
+_LOST_SHAPE = 0.53  # below this, shape alone no longer makes a person
 _MOVING_SHAPE = POSSIBLE / 2
 _LIFELESS_SHAPE = POSSIBLE / 5
 _ANCHOR_LIFE = 2.0  # s: short enough that odometry's drift is no motion
 _STEP = 0.2  # m from the anchor
 _BEARING_ERROR = 0.015  # rad
-_MOVES = 1.5
+_HINT_OF_SHAPE = 0.42
+_STEPS, _WALK = 1.5, 2.8  # evidence of motion that suffices with that hint, and without
 _VOUCHES = 1.2
 _FADING = 0.8  # of the evidence, from one detection to the next
 _CAMERA_MEMORY = 5.0  # s
 _STANDING = 0.2  # m/s
 
 
-def note_lidar(tracks: Tracks, rows: Ints, detections: Detections, columns: Ints, vantages: Sequence[Vantage]) -> None:
-    """Weigh the detections' shapes, and look for motion. The last vantage is the detections' own."""
-    height, places = detections.height[columns], detections.position[columns]
+def note_shape(tracks: Tracks, rows: Ints, detections: Detections, columns: Ints) -> None:
+    height = detections.height[columns]
     weight = np.where(np.isnan(height) & bool(detections.view), _CUT_WEIGHT, 1.0)
     total = np.minimum(tracks["shape_weight"][rows] + weight, _SHAPE_MEMORY)
     tracks["shape"][rows] += (detections.score[columns] - tracks["shape"][rows]) * weight / total
@@ -38,21 +40,35 @@ def note_lidar(tracks: Tracks, rows: Ints, detections: Detections, columns: Ints
     blended = known + (height - known) * np.maximum(weight / total, 0.1)
     tracks["height"][rows] = np.where(np.isnan(blended), np.fmax(known, height), blended)
 
+
+def note_motion(tracks: Tracks, rows: Ints, detections: Detections, columns: Ints, vantages: Sequence[Vantage]) -> None:
+    """Look for a step away from where each track stood. The last vantage is the detections' own."""
+    places = detections.position[columns]
     step = _STEP + _BEARING_ERROR * np.hypot(*(places - detections.origin).T)
-    has_anchor = np.isfinite(tracks["anchor_t"][rows])
-    moved = has_anchor & ~tracks["is_proven"][rows] & (np.hypot(*(places - tracks["anchor"][rows]).T) > step)
+    age = detections.t - tracks["anchor_t"][rows]
+    moved = np.isfinite(age) & ~tracks["is_proven"][rows] & (np.hypot(*(places - tracks["anchor"][rows]).T) > step)
     moved &= detections.score[columns] > _MOVING_SHAPE
     if detections.view and moved.any():
-        moved[moved] = _is_real_motion(tracks["anchor"][rows[moved]], places[moved], vantages)
+        moved[moved] = _is_real_motion(
+            tracks["anchor"][rows[moved]], tracks["anchor_t"][rows[moved]], places[moved], vantages
+        )
     tracks["moves"][rows] = _FADING * tracks["moves"][rows] + moved
-    renewed = (detections.t - tracks["anchor_t"][rows] > _ANCHOR_LIFE) & ~moved
+    renewed = (age > _ANCHOR_LIFE) & ~moved
     tracks["anchor"][rows[renewed]], tracks["anchor_t"][rows[renewed]] = places[renewed], detections.t
 
 
-def _is_real_motion(anchors, places, vantages: Sequence[Vantage]) -> Bools:
+def _is_real_motion(anchors: Floats, times: Floats, places: Floats, vantages: Sequence[Vantage]) -> Bools:
     """A shadow that slides over a wall moves what is seen of it, but never frees a place nor fills a free one."""
-    left = vantages[-1].saw_through(anchors)
-    return left | vantages[0].saw_through(places) | vantages[len(vantages) // 2 - 1].saw_through(places)
+    is_real = np.zeros(len(places), bool)
+    for t in set(times.tolist()):
+        then = min(vantages, key=lambda vantage: abs(vantage.t - t))
+        rows = times == t
+        both = np.vstack([anchors[rows], places[rows]])
+        (left_before, reached_before), (left, reached) = (
+            np.split(each.occupancy(both), 2) for each in (then, vantages[-1])
+        )
+        is_real[rows] = has_emptied(left_before, left) | has_emptied(reached, reached_before)
+    return is_real
 
 
 def note_camera(tracks: Tracks, rows: Ints, detections: Detections, columns: Ints) -> None:
@@ -61,14 +77,16 @@ def note_camera(tracks: Tracks, rows: Ints, detections: Detections, columns: Int
     tracks["camera_covariance"][rows] = detections.covariance[columns]
 
 
-def are_people(tracks: Tracks, now: float, trust_shape: bool) -> Bools:
+def are_people(tracks: Tracks, now: float, robot: RobotState, trust_shape: bool) -> Bools:
     """Judge every track, and remember which have been proven."""
     shape, was_person = tracks["shape"], tracks["id"] > 0
     is_vouched = (tracks["vouches"] > _VOUCHES) & (now - tracks["camera_t"] < _CAMERA_MEMORY)
     is_standing = np.hypot(tracks["state"][:, 2], tracks["state"][:, 3]) < _STANDING
     # A track that has slipped onto furniture stands still and looks like nobody.
     is_lifeless = is_standing & (shape < _LIFELESS_SHAPE) & (tracks["shape_weight"] >= _SHAPE_MEMORY)
-    has_moved = (tracks["moves"] > _MOVES) & (shape > _MOVING_SHAPE)
+    has_moved = np.where(shape > _HINT_OF_SHAPE, tracks["moves"] > _STEPS, (tracks["moves"] > _WALK) & ~is_standing)
+    has_moved &= shape > _MOVING_SHAPE
     tracks["is_proven"] = is_vouched | has_moved | (tracks["is_proven"] & ~is_lifeless)
-    sure_shape = shape * tracks["shape_weight"] / (tracks["shape_weight"] + _DOUBT)
+    doubt = _DOUBT if np.hypot(*robot.velocity) < _STANDING else _DOUBT_UNDER_WAY
+    sure_shape = shape * tracks["hits"] / (tracks["hits"] + doubt)
     return tracks["is_proven"] | (trust_shape & np.where(was_person, shape > _LOST_SHAPE, sure_shape > _HUMAN_SHAPE))

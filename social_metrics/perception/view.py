@@ -14,7 +14,9 @@ _CLEAR = np.iinfo(np.uint16).max  # the beams met only the floor, the ceiling or
 _PER_METRE = 100
 _MINIMUM_ROUNDS = 3
 
-_TRUNK_HEIGHTS = np.array([0.7, 1.0])  # m: on a child as on an adult
+FREE, SOLID = -1, 1
+_TRUNK_HEIGHTS = np.array([0.7, 1.0, 1.3])  # m
+_BEFORE_BODY = 0.4  # m: a nearer return is of something that hides the body
 _TRUNK_SIDES = np.linspace(-0.12, 0.12, 5)  # m
 _BEHIND_BODY = 0.3  # m beyond a body's centre that a beam must reach to have passed through
 _WALL_HEIGHTS = np.array([0.9, 1.4])  # m
@@ -54,14 +56,16 @@ class Vantage:
     reach: float
     view: View
 
-    def saw_through(self, places: Floats) -> Bools:
-        """Whether no trunk stood at each place. False where the place was hidden or out of view."""
+    def occupancy(self, places: Floats) -> Ints:
+        """For a trunk at each place and at each of three heights: FREE, SOLID, or 0 where it is hidden or unclear."""
         distance, bearings = self._bearings(places, _TRUNK_SIDES)
         columns = self._columns(bearings)
         ranges = self._ranges(distance, _TRUNK_HEIGHTS, columns)
-        is_blocked = (ranges > 0) & (ranges < (distance + _BEHIND_BODY)[:, None, None] * _PER_METRE)
-        was_swept = self.view.ranges[:, columns].any(axis=(0, 2))
-        return was_swept & ~is_blocked.any(axis=(1, 2)) & (distance + 2 * _BEHIND_BODY < self.reach)
+        beyond = ranges / _PER_METRE - distance[:, None, None]
+        is_blocked = (ranges > 0) & (beyond < _BEHIND_BODY)
+        was_swept = self.view.ranges[:, columns].any(axis=(0, 2)) & (distance + 2 * _BEHIND_BODY < self.reach)
+        is_solid = 2 * (is_blocked & (beyond > -_BEFORE_BODY)).sum(axis=2) > len(_TRUNK_SIDES)
+        return SOLID * is_solid + FREE * (~is_blocked.any(axis=2) & was_swept[:, None])
 
     def saw_wall(self, places: Floats, covariance: Floats) -> Bools:
         """Whether each place lies on or behind a surface that is flat all across a person's outline."""
@@ -99,3 +103,8 @@ class Vantage:
         )
         rows = np.minimum(np.maximum(share * count, 0), count - 1).astype(np.intp)
         return view.ranges[rows[:, :, None], columns[:, None]]
+
+
+def has_emptied(full: Ints, empty: Ints) -> Bools:
+    """Whether, of two occupancies of the same places, the second sees through what was solid in the first."""
+    return ((full == SOLID) & (empty == FREE)).any(axis=1) & (empty != SOLID).all(axis=1)

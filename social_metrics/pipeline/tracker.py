@@ -71,8 +71,7 @@ class TrackerStage:
 
     def smoothed(self) -> list[Scene]:
         """All scenes so far, as they look with hindsight."""
-        noise = self._settings.tracker.acceleration_noise
-        return [scene for history, scenes in self._runs for scene in history.smooth(scenes, noise)]
+        return [scene for history, scenes in self._runs for scene in history.smooth(scenes, self._settings.tracker)]
 
     def findings(self) -> list[Finding]:
         found = [*self._ego.findings(), *self._tracker.agreement.findings(self._tracker.now)]

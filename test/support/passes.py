@@ -1,53 +1,97 @@
-"""Made-up encounters with known answers, and the figures that judge estimates of them."""
+"""Simulated runs through perception, and what they are measured by."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from social_metrics.core.trajectories import Track, Trajectories
-from social_metrics.sim.conflict_paper import PERSON_ID, paper_run
+from social_metrics.core.settings import Settings
+from social_metrics.metrics.geometry import pttc
+from social_metrics.pipeline.perception import Perception
+from social_metrics.sim.loading import load_scenario
+from social_metrics.sim.simulation import Simulation
+from support.tracking import MATCHED_WITHIN
 
-TRUE_SHARE = {"conflict_s3": 1.0, "conflict_s4": 0.5}
-
-
-def line(t, start, velocity):
-    """Positions alone, of an agent that goes straight."""
-    return Track(t, np.asarray(start, float) + np.outer(t - t[0], velocity))
-
-
-def straight_pass(offset, robot_speed=1.4, person_speed=1.3, ahead=12.0, duration=9.0, dt=0.1):
-    t = np.arange(0, duration, dt)
-    return trial(line(t, (0, 0), (robot_speed, 0)), line(t, (ahead, offset), (-person_speed, 0)))
+SENSORS = ("tf_static", "odom", "points", "skeletons")
+ABREAST = 2.0  # m ahead of the robot or behind it
+_START_APART, _END_APART = 12.0, 3.0  # m
+_BESIDE_WALL = 1.2  # m from the hallway's middle, which leaves 0.15 m between a shoulder and the wall
 
 
-def trial(robot, person):
-    return Trajectories(robot, {PERSON_ID: person})
+def perceive(scenario, seed=0, sensors=SENSORS, settings=None):
+    """The true trajectories, the causal scenes, and the `Perception` that made them."""
+    simulation = Simulation(scenario, seed, sensors)
+    perception = Perception(settings or Settings(), hindsight=True)
+    scenes = [
+        scene
+        for reading in simulation.run()
+        for scene in perception.feed(
+            reading.type_name, reading.data if reading.name == "skeletons" else reading.message
+        )
+    ]
+    return simulation.trajectories(), scenes, perception
 
 
-def roughened(track, random, noise=0.05, sway=0.03):
-    """The positions with white noise, and a sideways sway at a stride rate of 0.8 to 1 Hz."""
-    way = np.gradient(track.position, axis=0)
-    heading = np.arctan2(way[:, 1], way[:, 0])
-    swing = sway * np.sin(2 * np.pi * (random.uniform(0.8, 1.0) * (track.t - track.t[0]) + random.uniform()))
-    sideways = np.column_stack([-np.sin(heading), np.cos(heading)])
-    return Track(track.t, track.position + swing[:, None] * sideways + random.normal(0, noise, track.position.shape))
+def hallway_pass(seed):
+    """At 1.4 or 2.8 m/s in turn. The walker's speed and lane vary, and every fifth walks close along the wall."""
+    random = np.random.default_rng(seed)
+    scenario = load_scenario("hallway_fast" if seed % 2 else "hallway")
+    speed, lane = random.uniform(0.9, 1.6), _BESIDE_WALL if seed % 5 == 0 else random.uniform(0.3, _BESIDE_WALL)
+    x, y = scenario.people[0].start
+    return scenario.changed(
+        {
+            "robot.rolling": True,
+            "duration": (_START_APART + _END_APART) / (scenario.robot.speed + speed),
+            "people.walker.speed": speed,
+            "people.walker.shift": (_START_APART - x, lane - y),
+            "people.walker.avoids": seed % 5 > 1,
+        }
+    )
 
 
-def noisy_paper_run(name, seed, robot_noise=0.0):
-    """A scenario of the paper at 10 Hz, as positions alone, with noise and sway on the person."""
-    run, random = paper_run(name, 0.1), np.random.default_rng(seed)
-    return trial(roughened(run.robot, random, robot_noise, 0.0), roughened(run.people[PERSON_ID], random))
+def true_state(track, t):
+    """x, y, vx, vy at the times."""
+    return np.column_stack([np.interp(t, track.t, column) for column in (*track.position.T, *track.velocity.T)])
 
 
-def mapped(trajectories, change):
-    """The trial with a function applied to each track."""
-    return Trajectories(change(trajectories.robot), {name: change(each) for name, each in trajectories.people.items()})
+@dataclass(frozen=True)
+class PassResult:
+    ids: int
+    distance_error: float  # m, of the least distance
+    pttc_error: float  # of the least PTTC, as a share
+    lost_abreast: bool
+    squared_errors: np.ndarray  # of each state in standard deviations: position, velocity
 
 
-def main_encounter(scored):
-    """The closest encounter of a trial, or None."""
-    return min(scored.encounters, key=lambda each: each.min_distance, default=None)
+def measure_pass(truth, scenes):
+    """Compares the walker as seen from the robot, so that odometry's drift does not count."""
+    t = np.array([scene.t for scene in scenes])
+    walker = truth.people["walker"]
+    true = _from_robot(true_state(walker, t) - true_state(truth.robot, t), np.interp(t, truth.robot.t, truth.robot.yaw))
+    found, spread = np.full((len(t), 4), np.nan), np.full((len(t), 4), np.nan)
+    for step, scene in enumerate(scenes):
+        robot, people = scene.robot, scene.people
+        states = _from_robot(np.hstack([people.position - robot.position, people.velocity - robot.velocity]), robot.yaw)
+        for row in np.flatnonzero(np.hypot(*(states - true[step])[:, :2].T) < MATCHED_WITHIN):
+            found[step], spread[step] = states[row], people.covariance[row].diagonal()
+    is_found = ~np.isnan(found[:, 0])
+    estimated = _least(t[is_found], found[is_found])
+    exact = _least(walker.t, true_state(walker, walker.t) - true_state(truth.robot, walker.t))
+    return PassResult(
+        len({name for scene in scenes for name in scene.people.ids}),
+        estimated[0] - exact[0],
+        estimated[1] / exact[1] - 1,
+        bool((~is_found & (np.abs(true[:, 0]) < ABREAST)).any()),
+        ((found - true) ** 2 / spread)[is_found].reshape(-1, 2, 2).sum(axis=2),
+    )
 
 
-def auc(higher, lower):
-    """The chance that one of the first exceeds one of the second; NaN values are left out."""
-    higher, lower = (np.array([value for value in each if np.isfinite(value)]) for each in (higher, lower))
-    return float(np.mean(np.sign(higher[:, None] - lower)) + 1) / 2
+def _from_robot(states, yaw):
+    turned = (states[:, ::2] + 1j * states[:, 1::2]) * np.exp(-1j * np.reshape(yaw, (-1, 1)))
+    return turned.view(float)
+
+
+def _least(t, relative):
+    """The least distance and the least PTTC, with straight lines between the steps."""
+    fine = np.arange(t[0], t[-1], 0.005)
+    states = np.column_stack([np.interp(fine, t, column) for column in relative.T])
+    return np.hypot(*states[:, :2].T).min(), pttc(states[:, :2], states[:, 2:]).min()

@@ -25,12 +25,11 @@ class LidarSettings(Section):
 class TrackerSettings(Section):
     """Following people over time with both sensors."""
 
-    acceleration_noise: float = setting(
-        0.6,
-        "m^2/s^3",
-        "How freely people change velocity; more follows turns sooner, less is smoother",
-        low=0.01,
-        high=50,
+    steady_noise: float = setting(
+        0.008, "m^2/s^3", "How freely velocity changes in steady walking; less is smoother", low=0.0001, high=50
+    )
+    agile_noise: float = setting(
+        1.5, "m^2/s^3", "How freely it changes in a stop or a turn; more follows those sooner", low=0.01, high=50
     )
     max_coast: float = setting(
         0.25, "s", "How long someone hidden is still reported, outside the LiDAR's blind zone", low=0.0, high=10
