@@ -46,8 +46,10 @@ class _Pairs:
         if not any(map(len, camera)):
             raise Undetermined(f"the camera saw nobody; {WALK}")
         if robot is None or robot.yaw is None or not lidar.people:
-            raise Undetermined(f"the LiDAR tracked nobody; {WALK}")
+            raise Undetermined(f"the LiDAR tracked nobody; check its clock against odometry's, and {WALK}")
         t = np.concatenate([np.full(len(each), each.t - robot.t[0]) for each in camera])
+        if t.min() > robot.t[-1] - robot.t[0] or t.max() < 0:
+            raise Undetermined(f"the camera's clock is {t.min():+.0f} s from the LiDAR's; make both stamp in ROS time")
         robot_place, robot_yaw = robot.position @ _PLANE, np.unwrap(robot.yaw)
         # The tracks lie end to end on one axis of time, so that one interpolation serves them all.
         lap = 2 * (robot.t[-1] - robot.t[0] + _DELAYS[-1])
@@ -65,7 +67,7 @@ class _Pairs:
         self._times, self._places = np.concatenate(times), np.concatenate(places)
         self.detection = np.concatenate(rows)
         if len(self.detection) < _MIN_PAIRS:
-            raise Undetermined(f"camera and LiDAR hardly ever saw a moving person at the same stamp; {WALK}")
+            raise Undetermined(f"camera and LiDAR hardly ever both saw a moving person; {WALK}")
         self.t = t[self.detection]
         self._key = self.t + np.concatenate(laps)
         self.origin = camera[0].origin @ _PLANE
