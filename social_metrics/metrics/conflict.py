@@ -9,6 +9,7 @@ from social_metrics.metrics.geometry import closest_encounter, distance_after, d
 from social_metrics.metrics.noise import SIGNIFICANT
 
 STILL = 0.05  # m/s; a slower relative motion has no direction worth extrapolating
+UNMISTAKABLE = 1.0  # m/s; a faster one always counts, or ignorance would read as safety
 ESTABLISHED = 0.9  # share of the peak potential from which a conflict counts as established
 DISTRUST = 2.0  # a potential is discounted by about this many of its standard uncertainties
 
@@ -25,12 +26,7 @@ class Reason(enum.IntEnum):
 
 def noise_floor(velocity_std: Floats) -> Floats:
     """The least relative speed that is not put down to noise."""
-    return np.maximum(SIGNIFICANT * velocity_std, STILL)
-
-
-def comfort_floor(velocity_std: Floats) -> Floats:
-    """The same for comfort: half as strict, since an approach that is missed would read as comfortable."""
-    return noise_floor(velocity_std / 2)
+    return np.clip(SIGNIFICANT * velocity_std, STILL, UNMISTAKABLE)
 
 
 def believed(v: Floats, min_speed: Floats | float) -> Floats:

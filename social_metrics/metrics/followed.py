@@ -10,9 +10,9 @@ from social_metrics.metrics.encounter import Encounter
 from social_metrics.metrics.measuring import measure
 from social_metrics.metrics.motion import estimate
 from social_metrics.metrics.pair import Pair
-from social_metrics.metrics.running import NEW_TALLY
 from social_metrics.metrics.scoring import gap_middles
 from social_metrics.metrics.segmentation import Segmenter, Span
+from social_metrics.metrics.tallies import NEW_TALLY
 
 NO_SAMPLES = np.full((recent.LENGTH, recent.WIDTH), np.nan)
 _SAMPLE_BYTES = NO_SAMPLES[0].nbytes
@@ -73,7 +73,9 @@ class Followed:
             )
         )
         pair = Pair.while_both_seen(robot, person, self._settings)
-        return pair and measure(
+        if pair is None:
+            return None
+        return measure(
             self.name,
             span,
             pair,

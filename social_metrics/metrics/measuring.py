@@ -106,6 +106,7 @@ def _kind(pair: Pair, approached: bool) -> Kind:
     robot, person = pair.robot.steady.velocity, pair.person.steady.velocity
     by_step = kinds(robot, person, pair.settings.encounters.standing_speed)
     if not approached:
-        return Kind(np.bincount(by_step).argmax())
+        usual = Kind(int(np.bincount(by_step).argmax()))
+        return Kind.UNKNOWN if usual == Kind.HEAD_ON else usual
     closing = dot(pair.r, robot - person) / np.maximum(pair.distance, TINY)
-    return Kind(np.bincount(by_step, weights=np.maximum(closing, 0.0) + TINY).argmax())
+    return Kind(int(np.bincount(by_step, weights=np.maximum(closing, 0.0) + TINY).argmax()))

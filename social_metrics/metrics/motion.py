@@ -13,7 +13,7 @@ import numpy as np
 from social_metrics.core.arrays import Bools, Floats
 from social_metrics.core.trajectories import Track
 from social_metrics.metrics.geometry import or_zero
-from social_metrics.metrics.noise import SWAY_MEMORY, TRACKER_MEMORY, axis_variances, scatter, sway
+from social_metrics.metrics.noise import SWAY_MEMORY, TRACKER_MEMORY, axis_variances, scatter, spikes, sway
 from social_metrics.metrics.smoothing import smooth
 
 # The least agility, in m^2/s^3, that each estimate allows an agent who seems to go straight.
@@ -93,6 +93,8 @@ def unbroken_estimates(track: Track, max_gap: float) -> list[Estimate]:
 def estimate(track: Track) -> Estimate:
     """Velocities that come without a covariance are taken as they are. A tracker's are steadied for conflict."""
     track = track.select(distinct(track.t))
+    if track.velocity is None:
+        track = track.select(~spikes(track.t, track.position))
     t, position, velocity = track.t, track.position, track.velocity
     period = float(np.median(np.diff(t))) if len(t) > 1 else 1.0
     jitter = float(scatter(t, position)) ** 2
@@ -129,7 +131,7 @@ def _fitted(t: Floats, position: Floats, variance: Floats, period: float, least_
     return Motion(
         t,
         position,
-        np.gradient(position, elapsed, axis=0, edge_order=min(len(t) - 1, 2)),
+        np.gradient(position, elapsed, axis=0, edge_order=2 if len(t) > 2 else 1),
         np.sqrt(spread / np.minimum(bandwidth, elapsed[-1] / math.sqrt(8))),
         np.sqrt(np.maximum(spread / bandwidth**3, 12 * density / elapsed[-1] ** 3)),
     )

@@ -4,15 +4,18 @@ import math
 
 import numpy as np
 
-from social_metrics.core.arrays import Floats
+from social_metrics.core.arrays import Bools, Floats
 from social_metrics.metrics.geometry import norm, or_zero
 
 ORDER = 4  # differences of this order vanish on any smooth path
-HALF_STRIDE = 0.5  # s; samples this far apart show the sway of a gait at its largest
+HALF_SWINGS = (0.3, 0.5)  # s; samples this far apart show the swing of each step, and of each stride, at its largest
 # An error that lasts this long averages out like one independent error in that time.
 SWAY_MEMORY = 0.15  # s
 TRACKER_MEMORY = 0.15  # s
 SIGNIFICANT = 3.0  # standard deviations
+GREATEST_VARIANCE = 100.0  # some trackers say infinity for what they do not know
+SMALLEST_SPIKE = 0.3  # m
+GREATEST_ACCELERATION = 10.0  # m/s^2
 
 
 def scatter(t: Floats, points: Floats, spacing: int = 1, quantile: float = 0.75) -> Floats:
@@ -40,9 +43,21 @@ def scatter(t: Floats, points: Floats, spacing: int = 1, quantile: float = 0.75)
 
 def sway(t: Floats, points: Floats, period: float) -> Floats:
     """Like `scatter`, for what is smooth from sample to sample but not from stride to stride."""
-    return scatter(t, points, max(round(HALF_STRIDE / period), 1), quantile=0.5)
+    levels = [scatter(t, points, max(round(time / period), 1), quantile=0.5) for time in HALF_SWINGS]
+    return np.max(levels, axis=0)
+
+
+def spikes(t: Floats, points: Floats) -> Bools:
+    """Which single samples jump out of a track and back, further than noise or any acceleration explains."""
+    before, after = np.diff(t[:-1]), np.diff(t[1:])
+    expected = (points[:-2] * after[:, None] + points[2:] * before[:, None]) / (before + after)[:, None]
+    excess = np.zeros(len(t) + 2)
+    excess[2:-2] = norm(points[1:-1] - expected) - GREATEST_ACCELERATION * before * after / 2
+    is_worst = (excess[1:-1] > excess[:-2]) & (excess[1:-1] >= excess[2:])
+    return is_worst & (excess[1:-1] > max(SMALLEST_SPIKE, 2 * SIGNIFICANT * float(scatter(t, points))))
 
 
 def axis_variances(covariance: Floats) -> Floats:
     """The variances of position and of velocity, each averaged over both axes: shape (2, n) from (n, 4, 4)."""
-    return np.abs(np.diagonal(covariance, axis1=1, axis2=2)).reshape(-1, 2, 2).mean(axis=2).T
+    variances = np.minimum(np.abs(np.diagonal(covariance, axis1=1, axis2=2)), GREATEST_VARIANCE)
+    return variances.reshape(-1, 2, 2).mean(axis=2).T

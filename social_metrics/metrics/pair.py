@@ -48,9 +48,7 @@ class Pair:
 
     @cached_property
     def v(self) -> Floats:
-        robot, person = self.robot.sharp, self.person.sharp
-        floor = conflict.comfort_floor(np.hypot(robot.velocity_std, person.velocity_std))
-        return conflict.believed(person.velocity - robot.velocity, floor)
+        return conflict.believed(self.person.sharp.velocity - self.robot.sharp.velocity, conflict.STILL)
 
     @cached_property
     def distance(self) -> Floats:

@@ -6,13 +6,15 @@ import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats
 from social_metrics.metrics.geometry import TINY, norm, or_zero
-from social_metrics.metrics.noise import SIGNIFICANT, SWAY_MEMORY, TRACKER_MEMORY, scatter, sway
+from social_metrics.metrics.motion import SAME_MOMENT
+from social_metrics.metrics.noise import SWAY_MEMORY, TRACKER_MEMORY, scatter, sway
 
 LENGTH = 64  # samples kept of each agent
 LONGEST_WINDOW = 3.0  # s
 # The precision of a velocity, in m/s, that each estimate aims for.
 SHARP_PRECISION = 0.07
-STEADY_PRECISION = 0.02
+STEADY_PRECISION = 0.015
+MANOEUVRE = 4.0  # standard deviations by which the two must differ for the steady one to be out of date
 
 # The columns of a sample. Each agent's samples hold the robot too, so that both can be averaged alike.
 T, POSITION, VELOCITY, POSITION_VARIANCE, VELOCITY_VARIANCE = 0, slice(1, 3), slice(3, 5), 5, 6
@@ -45,8 +47,8 @@ def estimate_present(recent: Floats) -> Estimates:
     newest = recent[:, -1]
     age = newest[:, None, T] - recent[..., T]
     count = np.isfinite(age).sum(axis=1)
-    period = np.fmax(np.fmax.reduce(age, axis=1) / np.maximum(count - 1, 1), TINY**0.25)
-    is_given = np.isfinite(newest[:, VELOCITY]).all(axis=1)
+    period = np.fmax(np.fmax.reduce(age, axis=1) / np.maximum(count - 1, 1), SAME_MOMENT)
+    is_given = np.isfinite(norm(newest[:, VELOCITY]))
     is_tracked = np.isfinite(newest[:, POSITION_VARIANCE] + newest[:, VELOCITY_VARIANCE]) & is_given
     jitter, wobble, velocity_variance = _variances(recent, period, is_given, is_tracked)
     paths = or_zero(np.concatenate([recent[..., POSITION], recent[..., ROBOT_POSITION]], axis=-1))
@@ -112,7 +114,7 @@ def _steadied(sharp: Present, line: _Lines, as_given: Bools) -> Estimates:
     sharp_variance = sharp.velocity_std**2
     disagreement = norm(line.velocity[:, :2] - line.velocity[:, 2:] - sharp.v) / np.maximum(sharp.velocity_std, TINY)
     share = line.velocity_variance / np.maximum(line.velocity_variance + sharp_variance, TINY)
-    share = np.maximum(share, np.clip(disagreement - SIGNIFICANT, 0.0, 1.0))
+    share = np.maximum(share, np.clip(disagreement - MANOEUVRE, 0.0, 1.0))
     share = np.where(as_given | np.isnan(share), 1.0, share)
 
     def blend(steady: Floats, quick: Floats) -> Floats:

@@ -23,6 +23,15 @@ class Segmenter:
     `start` is when the open encounter began or, between encounters, when the next one will be said to have begun.
     """
 
+    is_open: bool
+    start: float
+    _first: float  # the distance at the start
+    _least: float
+    _greatest: float  # since the least
+    _greatest_t: float
+    _level: float  # the distance at which the two have stayed
+    _level_t: float
+
     def __init__(self, t: float, distance: float, settings: Settings) -> None:
         self._settings = settings.encounters
         self._reach = settings.conflict.reach

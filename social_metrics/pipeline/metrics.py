@@ -22,6 +22,7 @@ from social_metrics.metrics.geometry import norm, or_zero
 from social_metrics.metrics.motion import interpolate
 from social_metrics.metrics.noise import axis_variances
 from social_metrics.metrics.scoring import Scored, Trial
+from social_metrics.metrics.tallies import TALLY, restart
 
 ROBOT_MEMORY = 400  # updates over which the robot's curvature can be measured
 AVERAGED = ("intensity", "responsibility_robot", "responsibility_human")
@@ -52,6 +53,7 @@ class MetricsStage:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._people: dict[str, Followed] = {}
+        self._t = -math.inf
         self._begin_run("", "")
 
     def step(self, scene: Scene) -> MetricsUpdate:
@@ -92,7 +94,7 @@ class MetricsStage:
         return self._forget(list(self._people))
 
     def _begin_run(self, run_id: str, frame: str) -> None:
-        self._run, self._t = (run_id, frame), -math.inf
+        self._run = run_id, frame
         self._robot_samples = NO_SAMPLES
         self._robot_motion = np.empty((0, 4))
         self._finished = 0
@@ -115,11 +117,11 @@ class MetricsStage:
     def _advance(
         self, people: list[Followed], is_new: Bools, step: running.Step
     ) -> tuple[running.Columns, running.Columns]:
-        tallies = np.frombuffer(bytearray().join(person.tally for person in people), running.TALLY)
+        tallies = np.frombuffer(bytearray().join(person.tally for person in people), TALLY)
         if is_new.any():
-            running.restart(tallies, is_new)
+            restart(tallies, is_new)
         columns = running.advance(tallies, step, self._settings)
-        packed, size = tallies.tobytes(), running.TALLY.itemsize
+        packed, size = tallies.tobytes(), TALLY.itemsize
         for row, person in enumerate(people):
             person.tally = packed[row * size : (row + 1) * size]
         return columns

@@ -7,7 +7,7 @@ from social_metrics.core.trajectories import Track
 from social_metrics.metrics.scoring import score_hindsight
 from social_metrics.pipeline.metrics import score_causal
 from social_metrics.sim.conflict_paper import PAPER_SCENARIOS, PERSON_ID, TABLE_I, paper_run
-from support.encounters import TRUE_SHARE, mapped, noisy_paper_run
+from support.encounters import TRUE_SHARE, mapped, noisy_paper_run, trial
 
 HEAD_ON = list(PAPER_SCENARIOS)[:4]
 TOLERANCES = {
@@ -82,6 +82,15 @@ def test_responsibility_survives_noise_and_sway(name):
     for field in ("intensity", "min_distance", "min_pttc", "distance_at_min_pttc"):
         noisy = np.median([getattr(each, field) for (each,) in encounters])
         assert noisy == pytest.approx(getattr(clean, field), rel=0.05), field
+
+
+@pytest.mark.parametrize("frequency", [0.7, 1.0, 1.5, 2.0])
+def test_sway_alone_is_not_taken_for_a_manoeuvre(frequency):
+    run = paper_run("conflict_s3", 0.1)
+    person = run.people[PERSON_ID]
+    swaying = person.position + np.outer(0.03 * np.sin(2 * np.pi * frequency * person.t + 1), (0, 1))
+    (encounter,) = score_hindsight(trial(run.robot, Track(person.t, swaying)), Settings()).encounters
+    assert encounter.responsibility_robot == pytest.approx(1, abs=0.05)
 
 
 def test_the_causal_score_uses_no_later_sample():

@@ -172,6 +172,23 @@ def test_a_trackers_noisy_velocities_are_not_believed(score):
     assert encounter.responsibility_human == pytest.approx(0, abs=0.15)
 
 
+@pytest.mark.parametrize("variance", [0.15, math.inf])
+def test_an_unsure_tracker_does_not_make_a_pass_safe(score, variance):
+    run = straight_pass(0.5, person_speed=0, ahead=6)
+    count = len(run.robot.t)
+    covariance = np.tile(np.diag([variance] * 4), (count, 1, 1))
+    person = Track(run.robot.t, run.people[PERSON_ID].position, np.zeros((count, 2)), None, covariance)
+    (encounter,) = score(trial(run.robot, person)).encounters
+    assert (encounter.peak_potential, encounter.min_pttc) == pytest.approx((0.5, 1 / 1.4))
+
+
+def test_a_single_stray_sample_is_left_out():
+    run = straight_pass(0.9)
+    run.people[PERSON_ID].position[[20, 44]] += (1.5, -0.8)
+    (encounter,) = score_hindsight(run, Settings()).encounters
+    assert (encounter.min_distance, encounter.min_pttc) == pytest.approx((0.9, 1.8 / 2.7))
+
+
 @pytest.mark.parametrize(("radius", "noise", "tolerance"), [(1.0, 0, 0.01), (2.0, 0, 0.01), (1.0, 0.02, 0.2)])
 def test_the_curvature_of_an_arc(score, radius, noise, tolerance):
     arc = Track(T, radius * np.column_stack([np.sin(T / radius), np.cos(T / radius)]))

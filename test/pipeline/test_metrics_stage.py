@@ -53,6 +53,27 @@ def test_the_running_curvature_is_the_robots():
     assert comfort["so_far"]["max_curvature"][0] == pytest.approx(0.51, abs=0.02)
 
 
+def test_no_contact_is_forecast_for_an_operator_whom_the_tracker_sees_with_noise():
+    stage, random, std = MetricsStage(Settings()), np.random.default_rng(0), np.array([0.05, 0.05, 0.15, 0.15])
+    flags = []
+    for t in np.arange(0, 10, 0.1):
+        state = random.normal([1.4 * t - 2, 0, 1.4, 0], std)
+        operator = People.of(["operator"], state[:2], state[2:], covariance=[np.diag(std**2)])
+        flags.append(stage.step(dataclasses.replace(hallway_scene(t), people=operator)).comfort["forecast"]["flags"][0])
+    assert not any(each & Flag.CONTACT for each in flags)
+
+
+def test_the_robots_own_swerve_shows_at_once_however_noisy_the_person():
+    stage = MetricsStage(Settings())
+    for t in np.arange(0, 2, 0.1):
+        scene = hallway_scene(t, offset=0.0)
+        people = dataclasses.replace(scene.people, covariance=np.diag([0.003, 0.003, 0.14, 0.14])[None])
+        robot = dataclasses.replace(scene.robot, velocity=np.array([1.4, -0.6 * (t > 1.85)]))
+        update = stage.step(dataclasses.replace(scene, robot=robot, people=people))
+    assert update.conflicts["potential"][0] == 0
+    assert update.comfort["forecast"]["min_distance"][0] == pytest.approx(6.87 * 0.6 / math.hypot(0.6, 2.7))
+
+
 def test_each_undefined_responsibility_has_its_reason():
     people = People.of(["clear", "new", "unmoving"], [(9, 3), (9, 0), (9, -3)], [(-1, 0), (-1, 0), (np.nan, np.nan)])
     update = MetricsStage(Settings()).step(dataclasses.replace(hallway_scene(0), people=people))
