@@ -35,6 +35,7 @@
   <exec_depend>visualization_msgs</exec_depend>
   <exec_depend>zed_msgs</exec_depend>
 
+  <!-- This pip key also brings mcap, lz4 and zstandard, which have no keys. -->
   <exec_depend>mcap-ros2-support</exec_depend>
   <exec_depend>python3-jinja2</exec_depend>
   <exec_depend>python3-matplotlib</exec_depend>

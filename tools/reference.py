@@ -7,7 +7,11 @@ import dataclasses
 import importlib
 import json
 import math
+import os
+import runpy
+import tempfile
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 from social_metrics.core.files import shipped
@@ -80,6 +84,10 @@ def topics_page() -> str:
 
     from social_metrics.ros.messages import message_class
 
+    # zed_camera does not start without an SDK.
+    scratch = tempfile.TemporaryDirectory()
+    scripted_camera = runpy.run_path(str(shipped("test", "support", "zed_script.py")))["scripted_camera"]
+    os.environ.update(scripted_camera(Path(scratch.name), ["SUCCESS"]))
     world = min(shipped("resource", "worlds").glob("*.yaml"))
     rclpy.init(args=["--ros-args", "-r", "__ns:=/reference", "-p", f"legibility.world:={world}"])
     parts = [GENERATED, "# Nodes and topics", TOPICS_INTRODUCTION]
@@ -99,6 +107,7 @@ def topics_page() -> str:
             node.destroy_node()
     finally:
         rclpy.shutdown()
+        scratch.cleanup()
     return "\n\n".join(filter(None, parts)) + "\n"
 
 

@@ -46,8 +46,8 @@ def run(arguments: argparse.Namespace, settings: Settings) -> int:
     if not numpy_clash():
         findings += _sensor_findings(arguments, settings)
     for finding in findings:
-        lead = f"{_WORDS[finding.level]:<8}{finding.name:<17}"
-        print(lead + finding.text)
+        word = "-" if finding.text.startswith("not checked") else _WORDS[finding.level]
+        print(f"{word:<8}{finding.name:<17}{finding.text}")
     errors, warnings = (sum(finding.level == level for finding in findings) for level in (Level.ERROR, Level.WARN))
     print(f"\nErrors: {errors}. Warnings: {warnings}.")
     return int(errors > 0)

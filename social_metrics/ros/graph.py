@@ -155,7 +155,13 @@ def _processes(
 ) -> list[Process]:
     everyone = [*names, *own_parameters]
     watched = [name for name in everyone if name != "mountings"]
-    parameters = {**own_parameters, "mountings": {"watch": ",".join(watched)}, "overlay": {"watch": "mountings"}}
+    parameters = {
+        **own_parameters,
+        # These two read no stamps, and a simulated clock would wake them fifty times a second.
+        "mountings": {"watch": ",".join(watched), "use_sim_time": False},
+        "guard_backstop": {"use_sim_time": False},
+        "overlay": {"watch": "mountings"},
+    }
     return [
         Process(name, {"config": ",".join(config), **shared, **parameters.get(name, {})}, dict(remaps))
         for name in everyone

@@ -83,14 +83,14 @@ def _node(graph: Graph, process: Process) -> Node:
 
 
 def _rviz(graph: Graph) -> Node:
-    remaps = {f"{ROBOT_NAMESPACE}/markers": f"{graph.namespace}/markers"}
+    # The layout names everything under the robot's namespace, the sensors by the nodes' own input names.
+    inputs = graph.processes[0].remaps
+    remaps = {
+        f"{ROBOT_NAMESPACE}/{name}": inputs.get(name, f"{graph.namespace}/{name}")
+        for name in ("markers", "costmap", "points", "scan")
+    }
     if not graph.is_real:
         remaps |= private_names(graph.namespace)
-    # The layout names the sensors by the nodes' own input names.
-    inputs = graph.processes[0].remaps
-    remaps |= {
-        f"{ROBOT_NAMESPACE}/{name}": inputs.get(name, f"{graph.namespace}/{name}") for name in ("points", "scan")
-    }
     return Node(
         package="rviz2",
         executable="rviz2",

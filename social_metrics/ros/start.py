@@ -46,7 +46,8 @@ def _spin(node_class: type, arguments: list[str], signals: list[int]) -> None:
         gc.freeze()
         try:
             while not signals and not node.finished:
-                executor.spin_once(timeout_sec=0.1)
+                # No time-out, which would cost a timer a call: the diagnostics wake it every second.
+                executor.spin_once()
         finally:
             node.close()
             node.destroy_node()

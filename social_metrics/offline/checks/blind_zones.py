@@ -23,7 +23,7 @@ _HEIGHTS = np.linspace(0.3, 1.7, 15)  # m: the part of a standing adult that is 
 _LEAST_SEEN = 4  # of those heights
 _FACE = 1.6  # m
 _EXTENT = 4.0  # m drawn each way
-_CLOSE_PASS = 0.6  # m between centres
+_CLOSE_PASS = 0.9  # m between centres, as in a 3.2 m hallway
 _UNSEEN = "#d9d9d9"
 
 
@@ -72,7 +72,7 @@ def blind_zone_finding(views: dict[str, SensorView]) -> Finding:
     sideways = np.arange(0.3, _EXTENT, 0.05)
     seen = [views["lidar"].sees_body(np.zeros_like(sideways), side * sideways) for side in (1, -1)]
     blind_to = sideways[~(seen[0] & seen[1])].max(initial=0.0) + 0.05
-    if blind_to > _CLOSE_PASS + 0.3:
+    if blind_to > _CLOSE_PASS:
         text = f"the 3D LiDAR misses someone abreast within {blind_to:.1f} m; mount it level, about 0.8 m high"
         return Finding("blind zones", Level.WARN, text)
     return Finding("blind zones", Level.OK, f"the 3D LiDAR sees someone abreast from {max(blind_to, 0.3):.2f} m on")

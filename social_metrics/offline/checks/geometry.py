@@ -20,6 +20,7 @@ _COMPARED_WITHIN = 8.0  # m: further off, the camera's range is too coarse
 _LEAST_SIGHTINGS = 10
 _DISTANCE_TOLERANCE = 0.3  # m, at the median
 _BEARING_TOLERANCE = math.radians(2)
+_SWAY = 0.1  # m across the line of sight that a near walker's sway and stride explain
 _OFFSET_TOLERANCE = 0.05  # s
 _CALIBRATE = "'social-metrics calibrate sensors'"
 
@@ -60,9 +61,11 @@ def _agreement(survey: Survey) -> tuple[Level, str]:
     if offset := _stamp_offset(survey):
         text = f"the camera's stamps are {1e3 * abs(offset):.0f} ms {'late' if offset > 0 else 'early'}"
         return Level.ERROR, f"{text}; run {_CALIBRATE}, which sets camera.stamp_offset"
-    if distance > _DISTANCE_TOLERANCE or abs(bearing) > _BEARING_TOLERANCE:
+    is_turned = abs(bearing) > max(_BEARING_TOLERANCE, _SWAY / np.median(np.abs(by_lidar)))
+    if distance > _DISTANCE_TOLERANCE or is_turned:
         return Level.ERROR, f"they disagree, and see people {apart}; correct mountings.camera, or run {_CALIBRATE}"
-    return Level.OK, f"they see people {apart}"
+    pairing = "nearest stamp" if survey.pairs is None else "message_filters"
+    return Level.OK, f"they see people {apart}, in {len(sights)} sightings paired by {pairing}"
 
 
 def _paired(survey: Survey) -> Iterator[tuple[Detections, Detections]]:

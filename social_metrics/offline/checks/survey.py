@@ -55,7 +55,7 @@ class Survey:
         inputs = find_sensor_topics(topics, chosen, "--topics")
         if not inputs.keys() & {"skeletons", "objects"}:
             # What zed_camera publishes, when there is no wrapper.
-            inputs |= {"pyzed": name for name in topics if _is_camera_detections(topics[name])}
+            inputs.update(("pyzed", name) for name in topics if _is_camera_detections(topics[name]))
         self.streams = {name: Stream(topics[topic]) for name, topic in inputs.items()}
         self._input_of_topic = {topic: name for name, topic in inputs.items()}
         moving = [name for name, topic in topics.items() if topic.type == TRANSFORMS and name.endswith("/tf")]

@@ -16,6 +16,8 @@ _UPRIGHT = 0.7  # cosine of the most that a camera is pitched
 
 
 def wiring_findings(survey: Survey) -> Iterator[Finding]:
+    if not survey.streams:
+        return
     yield from _or_fine(list(_frame_faults(survey)), "frames", "each sensor that was heard has a mounting")
     faults = [*_rival_publishers(survey), *_rival_parents(survey), *_qos_faults(survey)]
     yield from _or_fine(faults, "publishers", "one for each input, with QoS that connects")

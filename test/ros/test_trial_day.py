@@ -1,0 +1,117 @@
+"""A small study against the simulator: the live check, trials with a crash and a spoiled one, `score` and `study`."""
+
+import csv
+import importlib.util
+import subprocess
+import sys
+
+import pytest
+
+from social_metrics.cli.main import main
+from social_metrics.ros.graph import demo_graph
+from social_metrics.ros.supervisor import Supervisor
+from social_metrics.wire.scene import PEDESTRIANS
+
+# Someone passes every few seconds.
+SCENARIO = """
+duration: 4.5
+robot: {start: [0, -0.45], speed: 1.4, rolling: true, steps: [{to: [20, -0.45]}]}
+people: [{id: walker, start: [7, 0.6], avoids: false, steps: [{to: [-6, 0.6]}]}]
+walls: [{start: [-8, -1.6], end: [25, -1.6]}, {start: [-8, 1.6], end: [25, 1.6]}]
+"""
+
+
+def graph_of(scenario, folder, **simulator):
+    graph = demo_graph(scenario, planner=False, show_values=False, **simulator)
+    needed = ("lidar_detector", "zed_bridge", "tracker", "guard", "simulator")
+    graph.processes[:] = [process for process in graph.processes if process.executable in needed]
+    return Supervisor(graph, folder / "logs")
+
+
+class Operator:
+    """Sits at one `trial` command."""
+
+    def __init__(self, live, *options):
+        self.live = live
+        command = [sys.executable, "-u", "-m", "social_metrics", "trial", live.folder / "study", "--namespace", "/demo"]
+        with (live.folder / "trial.log").open("w") as log:
+            self.process = subprocess.Popen(
+                [*command, *options], stdin=subprocess.PIPE, stdout=log, stderr=log, bufsize=0
+            )
+        live.processes["trial"] = self.process
+        self.read = 0
+
+    def press(self, key, after):
+        self.live.wait(lambda: after in self.live.log("trial")[self.read :], f"'{after}'")
+        self.read = self.live.log("trial").index(after, self.read) + len(after)
+        self.process.stdin.write(key.encode())
+
+
+def test_a_day_of_trials_survives_a_kill_and_catches_a_spoiled_trial(live, tmp_path):
+    (tmp_path / "pass.yaml").write_text(SCENARIO)
+    scenes = live.collect(PEDESTRIANS, "/demo/pedestrians")
+
+    def await_place(least, most):
+        """Until the robot is that far along its run."""
+        scenes.clear()
+        live.wait(lambda: scenes and least < scenes[-1].robot.x < most)
+
+    def record(operator, until=(5.4, 7)):
+        operator.press("", after="[space] start")
+        await_place(5.4, 7)
+        await_place(0.3, 1.2)
+        operator.press(" ", after="[q] quit")
+        await_place(*until)
+
+    def run_trial(operator, rating):
+        record(operator)
+        operator.press(" ", after="RECORDING")
+        operator.press(rating, after="is valid")
+
+    with graph_of(str(tmp_path / "pass.yaml"), tmp_path, loop=True):
+        operator = Operator(live, "--participants", "5", "--conditions", "R14=1.4")
+        run_trial(operator, "5")
+        run_trial(operator, "2")
+        record(operator, until=(3, 5))
+        operator.process.kill()
+        operator.process.wait()
+
+        operator = Operator(live)
+        record(operator, until=(2.2, 3.2))
+        operator.press(" ", after="RECORDING")
+        operator.press("r", after="P03_01 is SPOILED")
+        for rating in "431":
+            run_trial(operator, rating)
+        assert operator.process.wait(30) == 0
+
+    study, results = tmp_path / "study", tmp_path / "results"
+    assert len(list((study / ".spoiled").iterdir())) == 2
+    assert [row["rating"] for row in rows(study / "ratings.csv")] == list("52431")
+    assert main(["score", str(study), "-o", str(results)]) == 0
+    trials = rows(results / "trials.csv")
+    assert [(row["trial"], row["status"]) for row in trials] == [(f"P0{number}_01", "ok") for number in range(1, 6)]
+    assert [float(row["lateral_distance"]) for row in trials] == pytest.approx([1.05] * 5, abs=0.15)
+    assert main(["study", str(results), "--ratings", str(study / "ratings.csv"), "-o", str(tmp_path / "analysis")]) == 0
+
+
+def rows(path):
+    with path.open() as table:
+        return list(csv.DictReader(table))
+
+
+def test_the_live_check_passes_a_sound_set_up_and_names_a_second_odometry(live, tmp_path):
+    def check():
+        command = [sys.executable, "-m", "social_metrics", "check", "--namespace", "/demo", "--duration", "3"]
+        return subprocess.run(command, capture_output=True, text=True, timeout=120)
+
+    scenes = live.collect(PEDESTRIANS, "/demo/pedestrians")
+    with graph_of("calibration", tmp_path):
+        live.wait(lambda: scenes)
+        sound = check()
+        live.output("nav_msgs/msg/Odometry", "/demo/odom")
+        doubled = check()
+    assert sound.returncode == 0, sound.stdout + sound.stderr
+    assert "they see people 0." in sound.stdout
+    assert ("message_filters" in sound.stdout) == (importlib.util.find_spec("message_filters") is not None)
+    assert doubled.returncode == 1
+    assert "/demo/odom has two publishers" in doubled.stdout
