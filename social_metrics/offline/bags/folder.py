@@ -1,23 +1,19 @@
-"""Which files make up a bag, what its metadata promises, and how each file is opened."""
+"""Which files make up a bag, and what its metadata promises."""
 
 import re
-import shutil
-import tempfile
-from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.files import read_yaml
-from social_metrics.offline.bags import mcap_file, ros1_file, sqlite_file, sqlite_pages
-from social_metrics.offline.bags.compression import ZSTD_MAGIC, decompress_file
-from social_metrics.offline.bags.storage import Damage, Storage
+from social_metrics.offline.bags.opening import open_storage
+from social_metrics.offline.bags.storage import Damage
 
 METADATA = "metadata.yaml"
 _BAG_FILE = re.compile(r"(?P<stem>[^.].*?)\.(db3|mcap|bag)(\.zstd|\.active)?", re.IGNORECASE)
 _NUMBERED = re.compile(r"(?P<bag>.*)_(?P<number>0|[1-9]\d*)")
-_LONGEST_MAGIC = 16
+_SPLIT_GAP = 1e9  # ns between the parts of one bag, at most
 
 
 @dataclass
@@ -26,6 +22,7 @@ class Manifest:
 
     files: list[Path]
     counts: dict[str, int] = field(default_factory=dict)  # of each topic, as the metadata has it
+    earlier: list[Path] = field(default_factory=list)  # the parts before it, if one part of a split bag was given
     problems: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
@@ -48,7 +45,21 @@ def is_bag_folder(folder: Path) -> bool:
     # The recorder numbers its files from 0, after the folder, which may have been renamed since.
     parts = [_part(path) for path in files if path.suffix != ".bag"]
     names = {name for name, _ in parts}
-    return len(names) == 1 and len(parts) == len(files) and (names == {folder.resolve().name} or parts[0][1] == 0)
+    if len(names) != 1 or len(parts) != len(files):
+        return False
+    return names == {folder.resolve().name} or (parts[0][1] == 0 and _follow_on(files))
+
+
+def _follow_on(files: list[Path]) -> bool:
+    """Whether the second file begins as the first ends, which separate recordings do not."""
+    if len(files) == 1:
+        return True
+    with ExitStack() as cleanup:
+        try:
+            first, second = (open_storage(file, lambda _: None, cleanup) for file in files[:2])
+        except Damage:
+            return True
+        return abs(second.start - first.end) < _SPLIT_GAP
 
 
 def _part(path: Path) -> tuple[str, int]:
@@ -68,6 +79,8 @@ def read_manifest(path: Path) -> Manifest:
     if not path.is_dir():
         manifest = Manifest([path])
         listed = _read_metadata(path.parent) if (path.parent / METADATA).is_file() else None
+        if listed and path in listed.files:
+            manifest.earlier = [file for file in listed.files[: listed.files.index(path)] if file.is_file()]
         return listed if listed and listed.files == manifest.files else manifest
     files = bag_files(path)
     if not files:
@@ -110,49 +123,3 @@ def _read_metadata(folder: Path) -> Manifest | None:
 
 def absolute(topic: str) -> str:
     return "/" + topic.lstrip("/")
-
-
-def open_storage(path: Path, report: Callable[[str], None], cleanup: ExitStack) -> Storage:
-    """Open a file by its content. Any working copy lies in a temporary folder until `cleanup` closes."""
-
-    def scratch() -> Path:
-        return Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="social-metrics-"))) / "copy"
-
-    if _magic(path).startswith(ZSTD_MAGIC):
-        packed, path = path, scratch()
-        try:
-            decompress_file(packed, path)
-        except Damage as damage:
-            report(str(damage))
-    magic = _magic(path)
-    if magic.startswith(mcap_file.MAGIC):
-        return mcap_file.McapFile(path, report)
-    if magic.startswith(ros1_file.MAGIC):
-        return ros1_file.Ros1File(path, report)
-    if magic.startswith(sqlite_file.MAGIC):
-        return _open_database(path, report, scratch)
-    if len(magic) < _LONGEST_MAGIC:
-        raise Damage("is empty or truncated: nothing was recorded in it")
-    raise Damage("is no bag, or is damaged at its start: it begins like neither MCAP, SQLite nor a ROS 1 bag")
-
-
-def _open_database(path: Path, report: Callable[[str], None], scratch: Callable[[], Path]) -> Storage:
-    log = Path(f"{path}-wal")
-    try:
-        if log.is_file() and log.stat().st_size:
-            # The newest messages are still in the write-ahead log, which SQLite can only read by writing.
-            report("was not closed by its recorder; it was recovered with its -wal file")
-            copy = shutil.copyfile(path, scratch())
-            shutil.copyfile(log, f"{copy}-wal")
-            return sqlite_file.SqliteFile(copy, report, is_copy=True)
-        if fault := sqlite_pages.page_fault(path):
-            raise Damage(fault)
-        return sqlite_file.SqliteFile(path, report)
-    except Damage as damage:
-        report(str(damage))
-        return sqlite_pages.SalvagedDatabase(path, report)
-
-
-def _magic(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return file.read(_LONGEST_MAGIC)

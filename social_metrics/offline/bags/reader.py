@@ -15,7 +15,8 @@ from rosbags.serde import SerdeError
 from social_metrics.core.errors import MalformedMessage, SocialMetricsError
 from social_metrics.core.frames import Link
 from social_metrics.offline.bags.codec import Codec, type_name
-from social_metrics.offline.bags.folder import METADATA, absolute, open_storage, read_manifest
+from social_metrics.offline.bags.folder import METADATA, absolute, read_manifest
+from social_metrics.offline.bags.opening import open_storage
 from social_metrics.offline.bags.storage import Channel, Damage, Payload, Qos, Storage
 from social_metrics.wire.common import Message
 from social_metrics.wire.motion import TRANSFORMS, decode_links
@@ -42,6 +43,7 @@ class Bag:
         self.path = Path(path)
         manifest = read_manifest(self.path)
         self.problems, self.notes = manifest.problems, manifest.notes
+        self._earlier = manifest.earlier
         self._storages: list[Storage] = []
         with ExitStack() as cleanup:
             for file in manifest.files:
@@ -95,8 +97,11 @@ class Bag:
         return f" ({self.problems[0]})" if self.problems else ""
 
     def static_links(self) -> list[Link]:
-        """Every static transform, wherever in the bag it was recorded."""
+        """Every static transform, wherever it was recorded: a later part of a split bag has the first part's."""
         topics = [name for name in self.named(TRANSFORMS) if name.endswith("/tf_static")]
+        if not topics and self._earlier:
+            with Bag(self._earlier[0]) as first_part:
+                return first_part.static_links()
         return [link for topic in topics for links in self.decoded(topic, decode_links) for link in links]
 
     def decoded(self, topic: str, decode: Callable[[Message], Content]) -> Iterator[Content]:
@@ -150,7 +155,6 @@ class Bag:
         except OSError as error:
             report(f"cannot be read ({error.strerror})")
         else:
-            cleanup.callback(storage.close)
             for channel in storage.channels.values():
                 channel.topic, channel.type = absolute(str(channel.topic)), type_name(str(channel.type))
             self._storages.append(storage)

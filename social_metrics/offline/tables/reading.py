@@ -2,9 +2,9 @@
 
 import csv
 import functools
-import itertools
 import re
-from collections.abc import Collection, Iterator, Mapping
+import unicodedata
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
@@ -47,7 +47,9 @@ class Table:
         return column in self.cells
 
     def text(self, column: str) -> list[str]:
-        return [unescaped(cell) for cell in self.cells[column]]
+        # One form for accents, so that names which look equal are equal.
+        forms = {cell: unescaped(unicodedata.normalize("NFC", cell)) for cell in set(self.cells[column])}
+        return [forms[cell] for cell in self.cells[column]]
 
     def numbers(self, column: str, exponent: int = 0) -> Floats:
         """NaN for an empty cell. The values are multiplied by 10 ** `exponent` before they are rounded to floats."""
@@ -120,34 +122,30 @@ def _read(path: Path, file: TextIO, required: Collection[str], aliases: Mapping[
         raise SocialMetricsError(f"{path}, line {header_line}: two columns are called '{repeated[0]}'; rename one")
     columns: list[list[str]] = [[] for _ in names]
     lines = []
-    reader = _rows(file, separator)
+    reader = csv.reader(file, delimiter=separator, skipinitialspace=True)
     for row in reader:
         cells = [cell.strip() for cell in row]
-        if (
-            not any(cells)
-            or cells[0].startswith("# ")
-            or (_name(cells[0], aliases) == header[0] and _is(cells, header))
-        ):
+        is_comment = bool(cells) and cells[0].startswith("#") and not any(cells[1:])
+        if not any(cells) or is_comment or _repeats(cells, header, aliases):
             continue
-        lines.append(header_line + reader.line_num)  # type: ignore[attr-defined]
+        lines.append(header_line + reader.line_num)
         if any(cells[len(names) :]):
             raise SocialMetricsError(
                 f"{path}, line {lines[-1]}: {len(cells)} cells under {len(names)} column names; "
                 "if commas mark decimals, separate the cells with semicolons"
             )
-        for column, cell in itertools.zip_longest(columns, cells[: len(names)], fillvalue=""):
-            column.append(cell)  # type: ignore[union-attr]
+        cells += [""] * (len(names) - len(cells))
+        for column, cell in zip(columns, cells, strict=False):
+            column.append(cell)
     named = {name: column for name, column in zip(names, columns, strict=True) if name}
     return Table(path, named, dict(header), lines, separator)
 
 
-def _is(cells: list[str], header: list[tuple[str, str]]) -> bool:
+def _repeats(cells: list[str], header: list[tuple[str, str]], aliases: Mapping[str, str]) -> bool:
     """Whether a row repeats the header, as in files that were joined."""
-    return [_name(cell, {})[0] for cell in cells[1:]] == [name for name, _ in header[1:]]
-
-
-def _rows(lines: TextIO | list[str], separator: str) -> Iterator[list[str]]:
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    return cells[0][:1].isalpha() and all(
+        _name(cell, aliases) == name for cell, name in zip(cells, header, strict=False)
+    )
 
 
 def _find_header(
@@ -156,9 +154,9 @@ def _find_header(
     """The header's line, the separator, and each column's name and unit."""
     nearest: set[str] = set()
     for number in range(1, MAX_LINES_ABOVE_HEADER + 2):
-        line = file.readline(csv.field_size_limit())
+        line = file.readline(csv.field_size_limit()).removeprefix("# ")
         for separator in sorted(_SEPARATORS, key=lambda mark: mark not in line):
-            cells = next(_rows([line], separator), [])
+            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
             # A title can name the columns too, in a sentence.
             if separator == " " and (len(required) < 3 or len(cells) > 3 * len(required) or "," in line):
                 continue
@@ -174,13 +172,9 @@ def _find_header(
     )
 
 
-@functools.lru_cache(maxsize=1024)
-def _split_name(cell: str) -> tuple[str, str]:
+def _name(cell: str, aliases: Mapping[str, str]) -> tuple[str, str]:
+    """A column's name and unit."""
     text = cell.strip().lstrip("#%").strip().lower()
     name, unit = match.groups() if (match := _UNIT.fullmatch(text)) else (text, "")
-    return re.sub(r"[\s-]+", "_", name), unit.strip()
-
-
-def _name(cell: str, aliases: Mapping[str, str]) -> tuple[str, str]:
-    name, unit = _split_name(cell)
-    return aliases.get(name, name), unit
+    name = re.sub(r"[\s-]+", "_", name)
+    return aliases.get(name, name), unit.strip()

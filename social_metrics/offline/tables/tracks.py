@@ -1,6 +1,7 @@
 """Track tables: `t,id,x,y`, and optionally `vx,vy,yaw` and a tracker's `position_std,velocity_std`."""
 
 import math
+import unicodedata
 from pathlib import Path
 
 import numpy as np
@@ -40,20 +41,31 @@ def read_tracks(path: str | Path, robot: str | None = ROBOT_ID) -> Trajectories:
     values = np.column_stack([column_in_si(table, name) for name in _UNITS])
     t = table.numbers("t")
     rows_by_id: dict[str, list[int]] = {}
-    # A row without a position says that the agent was not seen.
     names = table.text("id")
+    ids = {name: _agent_id(name, robot) for name in set(names)}
+    if len(table) and np.isnan(values[-1, 0]) != np.isnan(values[-1, 1]):
+        raise table.error(-1, "half a position ends the table, as if it was cut short; complete or delete the row")
+    # A row without a position says that the agent was not seen.
     for row in np.flatnonzero(~np.isnan(values[:, :2]).any(axis=1)).tolist():
         if not names[row] or not math.isfinite(t[row]):
             raise table.error(row, "a position without a time or an id; complete or delete the row")
-        is_robot = robot is not None and names[row].casefold() == robot.casefold()
-        rows_by_id.setdefault(robot if robot and is_robot else names[row], []).append(row)
+        rows_by_id.setdefault(ids[names[row]], []).append(row)
     if not rows_by_id:
         raise SocialMetricsError(f"{table.path}: has a header but no positions; is it the right file?")
     groups = {name: np.array(rows_by_id[name]) for name in sorted(rows_by_id)}
     if exponent := _time_exponent(table, [t[rows] for rows in groups.values()]):
         t = table.numbers("t", exponent)
     tracks = {name: _track(table, name, rows, t, values) for name, rows in groups.items()}
-    return Trajectories(None if robot is None else tracks.pop(robot, None), tracks)
+    return Trajectories(None if robot is None else tracks.pop(ROBOT_ID, None), tracks)
+
+
+def _agent_id(name: str, robot: str | None) -> str:
+    """Whatever the table calls it, the robot gets the id that it has everywhere else, and nobody else has that."""
+    if robot is None:
+        return name
+    if unicodedata.normalize("NFKC", name).casefold().strip(". \0") == robot.casefold().strip(". "):
+        return ROBOT_ID
+    return f"{name} (person)" if name == ROBOT_ID else name
 
 
 def column_in_si(table: Table, name: str) -> Floats:

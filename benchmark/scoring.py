@@ -1,0 +1,107 @@
+"""How fast `score` is, against real time and against only reading the input, and how it scales with length."""
+
+import json
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from rosbags.highlevel import AnyReader
+
+from social_metrics.offline.bags import Bag
+from social_metrics.offline.tables import write_table
+from social_metrics.sim.loading import load_scenario
+from social_metrics.sim.recording import write_bag
+from social_metrics.sim.simulation import Simulation
+
+TRIALS, TRIAL_SECONDS = 160, 30
+BAG_SECONDS = 10
+
+# Start-up is timed apart, since it would hide how the work grows. Unlike ru_maxrss, VmHWM owes nothing to the parent.
+MEASURED_RUN = """
+import json, re, sys, time
+import social_metrics.offline.tracking
+from social_metrics.api import score
+start = time.process_time()
+(trial,) = score(sys.argv[1], sys.argv[2]).trials
+assert trial["encounters"] and trial["status"] == "ok", trial
+peak = int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) / 1000
+print(json.dumps({"whole": time.process_time(), "work": time.process_time() - start, "megabytes": peak}))
+"""
+
+
+def write_tracks(path, seconds, seed):
+    """A robot and a walker who pass head-on every 15 s, and two bystanders; 10 Hz, with 3 cm of noise on people."""
+    random, t = np.random.default_rng(seed), np.arange(10 * seconds + 1) / 10
+    along, beside = 7 * np.cos(np.pi * t / 15), np.full(len(t), random.uniform(0.6, 1.5))
+    swerve = -random.uniform(0, 0.5) * np.exp(-(along**2) / 4)
+    people = {"walker": (along, beside), "first": (0 * t + 3, 0 * t - 2), "second": (0 * t + 4, 0 * t - 2.3)}
+    tracks = {name: np.transpose(xy) + random.normal(0, 0.03, (len(t), 2)) for name, xy in people.items()}
+    tracks["robot"] = np.transpose([-along, swerve])
+    rows = ((1.7e9 + time, name, *track[step]) for step, time in enumerate(t) for name, track in tracks.items())
+    write_table(path, ("t", "id", "x", "y"), rows)
+    return path
+
+
+def write_raw_bag(path, seconds):
+    scenario = load_scenario("hallway").changed({"duration": seconds, "robot.loop": True, "people.walker.loop": True})
+    write_bag(Simulation(scenario, sensors=("points", "skeletons", "odom", "tf_static")), path)
+    return path
+
+
+def measured(path):
+    command = [sys.executable, "-c", MEASURED_RUN, path, path.with_name(f"{path.stem}_results")]
+    return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+
+
+def batch_of_tables(folder):
+    for number in range(TRIALS):
+        write_tracks(folder / "tables" / f"{number}.csv", TRIAL_SECONDS, number)
+    before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
+    command = [sys.executable, "-m", "social_metrics", "score", folder / "tables", "-o", folder / "results"]
+    subprocess.run(command, capture_output=True, check=True)
+    wall, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
+    processor, recorded = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, TRIALS * TRIAL_SECONDS
+    print(
+        f"{TRIALS} tables of {TRIAL_SECONDS} s, with the report: {recorded / wall:.0f} x real time by the clock, "
+        f"{recorded / processor:.0f} x a core; report.html is {(folder / 'results/report.html').stat().st_size / 1e6:.1f} MB"
+    )
+
+
+def scaling(what, short_path, long_path, seconds):
+    short, long = measured(short_path), measured(long_path)
+    print(
+        f"{what}, {seconds} s and {10 * seconds} s: {seconds / short['whole']:.0f} and {10 * seconds / long['whole']:.0f} x "
+        f"real time a core. The longer takes {long['whole'] / short['whole']:.1f} x the time "
+        f"({long['work'] / short['work']:.1f} x without start-up) and {long['megabytes'] / short['megabytes']:.2f} x "
+        f"the memory ({short['megabytes']:.0f} and {long['megabytes']:.0f} MB)"
+    )
+
+
+def reading(path, topics=("/velodyne_points", "/odom")):
+    start = time.process_time()
+    with Bag(path) as bag:
+        ours = sum(1 for _ in bag.messages(topics))
+    middle = time.process_time()
+    with AnyReader([path]) as reader:
+        wanted = [connection for connection in reader.connections if connection.topic in topics]
+        theirs = sum(bool(reader.deserialize(data, each.msgtype)) for each, _, data in reader.messages(wanted))
+    assert ours == theirs
+    print(f"Reading clouds and odometry takes {(middle - start) / (time.process_time() - middle):.2f} x rosbags' time")
+
+
+def main(folder):
+    batch_of_tables(folder)
+    tables = [write_tracks(folder / f"table{seconds}.csv", seconds, 0) for seconds in (300, 3000)]
+    scaling("One table", *tables, 300)
+    bags = [write_raw_bag(folder / f"bag{seconds}", seconds) for seconds in (BAG_SECONDS, 10 * BAG_SECONDS)]
+    scaling("A raw bag, 16 beams and the camera", *bags, BAG_SECONDS)
+    reading(bags[1])
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch))
