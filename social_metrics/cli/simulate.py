@@ -1,7 +1,8 @@
 """Example: social-metrics simulate hallway_fast -o pass_bag --seed 1 --truth truth.csv
 
 Writes a bag of what the robot's drivers would send in a scenario, with the ground truth on /sim/ground_truth.
-The same scenario and seed give the same bag. A 16-beam LiDAR makes about 7 MB a second.
+The same scenario and seed give the same bag. A 16-beam LiDAR makes about 6 MB a second.
+Mountings given with --config replace the scenario's.
 """
 
 import argparse
@@ -23,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace, settings: Settings) -> int:
-    scenario = load_scenario(arguments.scenario)
+    scenario = load_scenario(arguments.scenario).mounted_as(settings.mountings)
     if arguments.duration is not None:
         scenario = scenario.changed({"duration": arguments.duration})
     if arguments.truth:

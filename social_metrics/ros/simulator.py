@@ -23,6 +23,7 @@ class SimulatorNode(StageNode):
     def __init__(self) -> None:
         super().__init__(
             "simulator",
+            ["mountings"],
             scenario="demo",
             seed=0,
             duration=0.0,
@@ -31,7 +32,7 @@ class SimulatorNode(StageNode):
             drive=True,
             wait_for=["points", "scan", "odom", "skeletons"],
         )
-        self._scenario = load_scenario(self.option("scenario"))
+        self._scenario = load_scenario(str(self.option("scenario"))).mounted_as(self.settings.mountings)
         if self.option("duration"):
             self._scenario = self._scenario.changed({"duration": self.option("duration")})
         if not _FACTORS[0] <= self.option("real_time_factor") <= _FACTORS[1]:

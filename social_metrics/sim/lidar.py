@@ -42,15 +42,24 @@ DRIVERS = {
 }
 
 
+def _beams(rig: Rig) -> int:
+    return _LIVOX_BEAMS if rig.lidar == "livox" else rig.beams
+
+
+def cloud_rate(rig: Rig) -> float:
+    """Bytes a second."""
+    return _beams(rig) * DRIVERS[rig.lidar].columns * DRIVERS[rig.lidar].point_step / PERIOD
+
+
 class Lidar:
     """A sweep starts behind the sensor and turns clockwise."""
 
     def __init__(self, rig: Rig, random: np.random.Generator) -> None:
         self._rig, self._random = rig, random
         self._driver = driver = DRIVERS[rig.lidar]
-        beams = _LIVOX_BEAMS if rig.lidar == "livox" else rig.beams
-        view = driver.view or ((-15, 15) if beams == 16 else (-25, 15))
-        elevations = np.radians(np.linspace(*view, beams))
+        beams = _beams(rig)
+        lowest, highest = driver.view or ((-15, 15) if beams == 16 else (-25, 15))
+        elevations = np.radians(np.linspace(lowest, highest, beams))
         self._pattern = Pattern(elevations, math.pi, -math.tau / driver.columns, driver.columns, PERIOD)
         fields = {"x": ("f4", 0), "y": ("f4", 4), "z": ("f4", 8)} | driver.fields
         self._fields = [

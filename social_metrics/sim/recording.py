@@ -5,15 +5,23 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
+from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.scene import ROBOT_ID
 from social_metrics.core.trajectories import Trajectories
 from social_metrics.offline.bags import BagWriter
+from social_metrics.offline.disk import FULL_DISK, free_bytes
 from social_metrics.offline.tables import write_table
+from social_metrics.sim.lidar import cloud_rate
 from social_metrics.sim.simulation import Simulation
 
 
 def write_bag(simulation: Simulation, path: Path) -> None:
     """Run the simulation to its end, with the scenario's driver at the controls."""
+    needed, free = cloud_rate(simulation.scenario.rig) * simulation.scenario.duration, free_bytes(path) - FULL_DISK
+    if needed > free and "points" in simulation.sensors:
+        raise SocialMetricsError(
+            f"{path}: the bag needs {needed / 1e9:.1f} GB, and {free / 1e9:.1f} GB are free; shorten the duration"
+        )
     topics = set()
     progress = tqdm(total=round(simulation.scenario.duration), unit="s", desc="simulating", disable=None, leave=False)
     with BagWriter(path) as writer, progress:

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from social_metrics.core.errors import suggestion
 from social_metrics.core.scene import ROBOT_ID
 from social_metrics.core.settings.declaration import Section, SettingError, setting
+from social_metrics.core.settings.robot import MountingSettings
 from social_metrics.core.trajectories import Track, Trajectories
 from social_metrics.sim.hardware import DAY, SENSORS, Base, Faults, Outage, Rig, true_mounting
 
@@ -190,6 +191,11 @@ class Scenario(Section):
             robot=Robot(start=tuple(robot.position[0]), track=robot) if robot else Robot(),
             people=tuple(Person(name, tuple(track.position[0]), track=track) for name, track in people.items()),
         )
+
+    def mounted_as(self, mountings: MountingSettings) -> "Scenario":
+        """A copy whose sensors sit where the settings say, as far as they do."""
+        poses = {f"rig.{sensor}_mounting": getattr(mountings, sensor) for sensor in SENSORS}
+        return self.changed({name: pose for name, pose in poses.items() if pose})
 
     def changed(self, values: Mapping[str, Any]) -> "Scenario":
         """A copy with values replaced by full name, such as `robot.speed` or `people.walker.shift`."""

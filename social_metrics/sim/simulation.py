@@ -79,11 +79,13 @@ class Simulation:
         robot = scenario.robot
         self._script = Script(robot.track, robot.yaw) if robot.track else None
         self._driver = Driver(robot)
-        self._request = self._driver.request(0.0, np.array([*robot.start, robot.yaw]))
-        self._chassis = Chassis(scenario.base, *robot.start, robot.yaw, self._request if robot.rolling else STILL)
+        x, y = robot.start
+        self._request = self._driver.request(0.0, np.array([x, y, robot.yaw]))
+        self._chassis = Chassis(scenario.base, x, y, robot.yaw, self._request if robot.rolling else STILL)
         self._states = deque([self._walkers.first_state(self._robot_row())], None if remember else _RECENT_TICKS)
         self._wheels = Wheels(scenario.faults, self._states[0][0], self._random["odom"])
-        self._streams = self._chosen_streams(list(sensors))
+        self.sensors = tuple(sensors)
+        self._streams = self._chosen_streams(self.sensors)
         self._under_way: list[tuple[float, int, Reading]] = []
         self._order = itertools.count()
 
@@ -167,7 +169,7 @@ class Simulation:
     def _optics(self) -> Optics:
         return Optics(self.scenario, self._world, self._anatomy, self._state_at, self._random)
 
-    def _chosen_streams(self, names: list[str]) -> dict[str, _Stream]:
+    def _chosen_streams(self, names: tuple[str, ...]) -> dict[str, _Stream]:
         def every_tick(make: Callable[[float], Fields]) -> _Stream:
             return _Stream(lambda _, stamp: make(stamp), TICK, TICK)
 

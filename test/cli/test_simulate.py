@@ -3,6 +3,7 @@ import pytest
 from social_metrics.cli.main import main
 from social_metrics.offline.bags import Bag
 from social_metrics.offline.tables import read_tracks
+from social_metrics.sim import recording
 
 
 def simulate(*words):
@@ -53,3 +54,17 @@ def test_neither_a_bag_nor_the_scenario_is_overwritten(tmp_path):
     assert simulate(scenario, "-o", tmp_path) == 1
     assert simulate(scenario, "-o", tmp_path / "bag", "--truth", scenario) == 1
     assert [path.read_text() for path in tmp_path.iterdir()] == ["duration: 0.2"]
+
+
+def test_a_bag_that_would_fill_the_disk_is_refused_at_once(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr(recording, "free_bytes", lambda _: 1.1e9)
+    assert simulate("crowd", "-o", tmp_path / "bag", "--duration", 3600) == 1
+    assert "needs 22.8 GB, and 1.0 GB are free" in capsys.readouterr().err
+
+
+def test_the_sensors_sit_where_the_settings_say(tmp_path):
+    (tmp_path / "robot.yaml").write_text("mountings: {lidar: [0.1, 0, 0.5, 0, 0, 0]}")
+    assert simulate("group", "-o", tmp_path / "bag", "--duration", 0.1, "--config", tmp_path / "robot.yaml") == 0
+    with Bag(tmp_path / "bag") as bag:
+        heights = {link.child: link.transform.translation[2] for link in bag.static_links()}
+    assert (heights["velodyne"], heights["laser"]) == (0.5, 0.3)

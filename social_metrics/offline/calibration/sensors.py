@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from transforms3d.euler import euler2mat, mat2euler
 
+from social_metrics.core.arrays import Floats
 from social_metrics.core.bodies import Bodies
 from social_metrics.core.frames import MissingMounting, Mountings, Sensor, Transform
 from social_metrics.core.settings import Settings
@@ -57,8 +58,8 @@ def pose_of(mounting: Transform) -> tuple[float, ...]:
     return tuple(round(float(value), 4) + 0.0 for value in (*mounting.translation, *mat2euler(mounting.rotation)))
 
 
-def _moved(mounting: Transform, x: float, y: float, yaw: float) -> Transform:
-    return Transform(euler2mat(0, 0, yaw) @ mounting.rotation, mounting.translation + np.array([x, y, 0]))
+def _moved(mounting: Transform, shift: Floats, yaw: float) -> Transform:
+    return Transform(euler2mat(0, 0, yaw) @ mounting.rotation, mounting.translation + np.append(shift, 0))
 
 
 class _Calibrator:
@@ -130,7 +131,7 @@ class _Calibrator:
             raise Undetermined("the camera saw too few ankles to give its height; measure it and set mountings.camera")
         errors |= dict(zip(ERROR_LIMITS, after.errors.tolist(), strict=True))
         self._judge(errors)
-        self._keep("camera", frame, declared, _moved(levelled, *after.shift, after.yaw), errors)
+        self._keep("camera", frame, declared, _moved(levelled, after.shift, after.yaw), errors)
         offset = round(camera.stamp_offset + after.stamp_offset, 4)
         self._result.values["camera.stamp_offset"] = offset
         self._result.estimates.append(
@@ -159,7 +160,7 @@ class _Calibrator:
         if declared is None:
             return
         fit = fit_scanner([(lidar.apply(points), scan) for points, scan in samples.views], declared)
-        self._keep("scanner", frame, declared, _moved(declared, 0, 0, fit.yaw), {"yaw": math.nan})
+        self._keep("scanner", frame, declared, _moved(declared, np.zeros(2), fit.yaw), {"yaw": math.nan})
         self._result.residuals.append(
             f"scan against cloud: {1e3 * fit.residual:.0f} mm (median), with {fit.share:.0%} of its points on the cloud"
         )
