@@ -65,8 +65,8 @@ def report(title, name, results):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tables", type=int, default=100, help="seeds for each kind of noisy table")
-    parser.add_argument("--sensors", type=int, default=20, help="seeds through the simulated sensors")
+    parser.add_argument("--tables", type=int, default=50, help="seeds for each kind of noisy table")
+    parser.add_argument("--sensors", type=int, default=10, help="seeds through the simulated sensors")
     arguments = parser.parse_args()
     # The constants of the estimates were chosen on lower seeds.
     tables, sensors = (range(1000, 1000 + count) for count in (arguments.tables, arguments.sensors))

@@ -36,8 +36,9 @@ class Verdicts(NamedTuple):
 def points(values: ArrayLike, edges: Sequence[float], weights: Sequence[float]) -> Floats:
     """The weight of the bin that each value falls in. A value on an edge is in the upper bin."""
     values = np.asarray(values, dtype=float)
-    bins = np.searchsorted(edges, values + _EDGE_TOLERANCE, side="right")
-    return np.where(np.isnan(values), np.nan, np.asarray(weights, dtype=float)[bins])
+    # For a few edges, counting is several times quicker than a search.
+    bins = sum((values >= edge - _EDGE_TOLERANCE for edge in edges), np.zeros(values.shape, np.int16))
+    return np.where(np.isnan(values), np.nan, np.asarray(weights, dtype=float).take(bins))
 
 
 def predict_comfort(variables: Mapping[str, ArrayLike], settings: ComfortSettings) -> Verdicts:

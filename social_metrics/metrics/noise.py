@@ -9,6 +9,8 @@ from social_metrics.metrics.geometry import norm, or_zero
 
 ORDER = 4  # differences of this order vanish on any smooth path
 HALF_SWINGS = (0.3, 0.5)  # s; samples this far apart show the swing of each step, and of each stride, at its largest
+BRIEF = 0.1  # s
+SWING_TO_TRACE = 300.0  # how much larger a slow gait is over half a swing than over a brief time
 # An error that lasts this long averages out like one independent error in that time.
 SWAY_MEMORY = 0.15  # s
 TRACKER_MEMORY = 0.15  # s
@@ -43,8 +45,9 @@ def scatter(t: Floats, points: Floats, spacing: int = 1, quantile: float = 0.75)
 
 def sway(t: Floats, points: Floats, period: float) -> Floats:
     """Like `scatter`, for what is smooth from sample to sample but not from stride to stride."""
-    levels = [scatter(t, points, max(round(time / period), 1), quantile=0.5) for time in HALF_SWINGS]
-    return np.max(levels, axis=0)
+    brief, *swings = (scatter(t, points, max(round(time / period), 1), quantile=0.5) for time in (BRIEF, *HALF_SWINGS))
+    # A gait never lets up, so it leaves a trace over a brief time too. The corners of a clean path do not.
+    return np.minimum(np.max(swings, axis=0), SWING_TO_TRACE * brief)
 
 
 def spikes(t: Floats, points: Floats) -> Bools:

@@ -11,7 +11,7 @@ from social_metrics.metrics.classic import step_weights
 from social_metrics.metrics.pair import Pair
 
 ERROR_MEMORY = 3.0  # s for which an error of the steady estimate lasts
-NEGLIGIBLE = 1e-9
+DECIMALS = 9
 
 _AGENTS = ("robot", "human")
 _PARTIES = (*_AGENTS, "time")
@@ -33,6 +33,8 @@ def conflict_values(
         **shares,
         **windowed,
     }
+    # Arithmetic leaves traces such as -4e-15 where the answer is 0.
+    values = {name: round(value, DECIMALS) + 0.0 for name, value in values.items()}
     reasons = {name: reason for name, value in shares.items() if math.isnan(value)}
     return values, reasons | {name: _NO_CONFLICT for name, value in windowed.items() if math.isnan(value)}
 
@@ -83,7 +85,7 @@ def _windowed(pair: Pair, steps: Mapping[str, Floats], t_closest: float) -> dict
         changes[row, 1:-1] = steps[f"contribution_{agent}"][1 : len(t)] * (ramp[1:] + ramp[:-1]) / 2
     changes[-1] = np.diff(weighted, prepend=0.0, append=0.0) - changes[:-1].sum(axis=0)
     values = {"windowed_intensity": float(weighted @ step_weights(t))}
-    is_conflict = steps["potential"].max() >= settings.min_potential and weighted.max() > NEGLIGIBLE
+    is_conflict = steps["potential"].max() >= settings.min_potential and weighted.max() > 0
     for name, sign in (("resolution", -1), ("escalation", 1)):
         amounts = np.maximum(sign * changes, 0.0).sum(axis=1)
         shares = amounts / (amounts.sum() if is_conflict else math.nan)

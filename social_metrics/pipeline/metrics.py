@@ -26,6 +26,7 @@ from social_metrics.metrics.tallies import TALLY, restart
 
 ROBOT_MEMORY = 400  # updates over which the robot's curvature can be measured
 AVERAGED = ("intensity", "responsibility_robot", "responsibility_human")
+_STEP_COLUMNS = ("distance", "pdce", "ttce", "potential", "potential_std", "contribution_robot", "contribution_human")
 
 
 class Finished(NamedTuple):
@@ -164,24 +165,15 @@ def score_causal(trajectories: Trajectories, settings: Settings) -> Scored:
     stage = MetricsStage(settings)
     encounters = []
     rows = collections.defaultdict(list)
-    from_conflicts = (
-        "distance",
-        "pdce",
-        "ttce",
-        "potential",
-        "potential_std",
-        "contribution_robot",
-        "contribution_human",
-    )
     for scene in _scenes(trajectories, trial):
         update = stage.step(scene)
         encounters += update.finished
-        columns = [update.conflicts[name] for name in from_conflicts]
+        columns = [update.conflicts[name] for name in _STEP_COLUMNS]
         times = np.full(len(scene.people), scene.t)
         table = np.column_stack([times, scene.people.position, update.velocity, *columns, update.comfort["pttc"]])
         for name, row in zip(scene.people.ids, table, strict=True):
             rows[name].append(row)
-    names = ("t", "x", "y", "vx", "vy", *from_conflicts, "pttc")
+    names = ("t", "x", "y", "vx", "vy", *_STEP_COLUMNS, "pttc")
     steps = {person: dict(zip(names, np.transpose(table), strict=True)) for person, table in rows.items()}
     return trial.scored((each.encounter for each in encounters + stage.finish()), steps)
 

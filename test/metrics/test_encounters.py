@@ -182,6 +182,14 @@ def test_an_unsure_tracker_does_not_make_a_pass_safe(score, variance):
     assert (encounter.peak_potential, encounter.min_pttc) == pytest.approx((0.5, 1 / 1.4))
 
 
+def test_a_clean_sidestep_is_not_blurred(score):
+    t = np.arange(0, 8, 0.1)
+    robot = through(t, (0, 0, 0), (2.5, 3.5, 0), (4, 5.6, 1.2), (6, 8.4, 1.2), (7.5, 10.5, 0), (8, 11.2, 0))
+    (encounter,) = score(trial(robot, line(t, (14, 0), (-1.3, 0)))).encounters
+    assert encounter.intensity == pytest.approx(2.5, abs=0.051)
+    assert (encounter.min_distance, encounter.responsibility_robot) == pytest.approx((1.2, 1), abs=1e-3)
+
+
 def test_a_single_stray_sample_is_left_out():
     run = straight_pass(0.9)
     run.people[PERSON_ID].position[[20, 44]] += (1.5, -0.8)
