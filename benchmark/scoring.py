@@ -65,20 +65,17 @@ def batch_of_tables(folder):
     subprocess.run(command, capture_output=True, check=True)
     wall, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
     processor, recorded = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, TRIALS * TRIAL_SECONDS
-    print(
-        f"{TRIALS} tables of {TRIAL_SECONDS} s, with the report: {recorded / wall:.0f} x real time by the clock, "
-        f"{recorded / processor:.0f} x a core; report.html is {(folder / 'results/report.html').stat().st_size / 1e6:.1f} MB"
-    )
+    megabytes = (folder / "results/report.html").stat().st_size / 1e6
+    print(f"{TRIALS} tables of {TRIAL_SECONDS} s, with a report of {megabytes:.1f} MB:")
+    print(f"    {recorded / wall:.0f} x real time by the clock, {recorded / processor:.0f} x a core", flush=True)
 
 
 def scaling(what, short_path, long_path, seconds):
     short, long = measured(short_path), measured(long_path)
-    print(
-        f"{what}, {seconds} s and {10 * seconds} s: {seconds / short['whole']:.0f} and {10 * seconds / long['whole']:.0f} x "
-        f"real time a core. The longer takes {long['whole'] / short['whole']:.1f} x the time "
-        f"({long['work'] / short['work']:.1f} x without start-up) and {long['megabytes'] / short['megabytes']:.2f} x "
-        f"the memory ({short['megabytes']:.0f} and {long['megabytes']:.0f} MB)"
-    )
+    for length, run in ((seconds, short), (10 * seconds, long)):
+        print(f"{what} of {length} s: {length / run['whole']:.0f} x real time a core, {run['megabytes']:.0f} MB")
+    whole, work, memory = (long[key] / short[key] for key in ("whole", "work", "megabytes"))
+    print(f"    {whole:.1f} x the time ({work:.1f} x without start-up), {memory:.2f} x the memory", flush=True)
 
 
 def reading(path, topics=("/velodyne_points", "/odom")):
@@ -96,9 +93,9 @@ def reading(path, topics=("/velodyne_points", "/odom")):
 def main(folder):
     batch_of_tables(folder)
     tables = [write_tracks(folder / f"table{seconds}.csv", seconds, 0) for seconds in (300, 3000)]
-    scaling("One table", *tables, 300)
+    scaling("A table", *tables, 300)
     bags = [write_raw_bag(folder / f"bag{seconds}", seconds) for seconds in (BAG_SECONDS, 10 * BAG_SECONDS)]
-    scaling("A raw bag, 16 beams and the camera", *bags, BAG_SECONDS)
+    scaling("A raw bag (16 beams and the camera)", *bags, BAG_SECONDS)
     reading(bags[1])
 
 

@@ -46,8 +46,8 @@ class Charts {
       { series: this.focus, column: "human", role: "person", label: "person " },
     ];
     this.addChart("Conflict potential (CP)", "", everyone("potential"), [0, 1]);
-    const range = extent([-0.2, 0.2, ...this.focus.robot, ...this.focus.human]);
-    this.addChart("Contributions to CP, summed (down resolves)", "", shares, range);
+    const size = Math.max(...extent([1, ...this.focus.robot, ...this.focus.human]).map(Math.abs));
+    this.addChart("Contributions to CP, summed (down resolves)", "", shares, [-size, size]);
     this.addChart("Projected time to collision (PTTC)", "s", everyone("pttc"), [0, HIGHEST_PTTC], report.pttcThreshold);
     const furthest = Math.max(6, 2 * extent(this.focus.distance)[0]);
     this.addChart("Distance", "m", everyone("distance"), [0, furthest], report.distanceThreshold);

@@ -19,6 +19,14 @@ const draw = (parent, tag, attributes = {}, text = "") =>
   adopt(parent, document.createElementNS(SVG, tag), attributes, text);
 
 const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
+
+/** Scrolls a table, but not the page, to one of its rows. */
+function reveal(row) {
+  const box = row.closest(".scroll");
+  const above = row.offsetTop - row.closest("table").tHead.offsetHeight;
+  box.scrollTop = clamp(box.scrollTop, row.offsetTop + row.offsetHeight - box.clientHeight, above);
+}
+
 const numeric = (value) => (value === "inf" ? Infinity : value);
 
 function format(value, digits, unit = "") {

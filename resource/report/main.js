@@ -9,7 +9,7 @@ const overview = new Overview((trial) => {
 function select(trial) {
   if (!trial) return;
   overview.mark(trial);
-  overview.reveal(trial);
+  reveal(trial.row);
   view.open(trial);
   if (trial !== trialInAddress()) location.hash = new URLSearchParams({ trial: trial.trial });
 }

@@ -1,8 +1,9 @@
 // The trial from above, to scale. The inner group is in metres from the robot's start, with y up.
 
 const TRAIL_SECONDS = 2;
-const FOLLOWED_METRES = 9;
+const FOLLOWED_METRES = 12;
 const MOST_ROUTES = 12;
+const LABELLED_METRES = 3; // from the robot, in a crowd
 const LEAST_TRAVEL = 0.03; // m in a step, for the direction of a robot without a recorded yaw
 
 class TopView {
@@ -53,7 +54,8 @@ class TopView {
 
   addPerson(series, choose) {
     const isFocus = series === this.focus;
-    const agent = this.addAgent(series, isFocus ? "person" : "other", isFocus || this.replay.people.length <= MOST_ROUTES);
+    const standsOut = isFocus || this.replay.people.length <= MOST_ROUTES;
+    const agent = { standsOut, ...this.addAgent(series, isFocus ? "person" : "other", standsOut) };
     if (isFocus) draw(agent.body, "circle", { class: "solid faint", r: report.distanceThreshold });
     draw(agent.body, "circle", { class: "solid walker", r: Math.max(report.bodyRadius, 0.1) }).onclick = () => choose(series);
     agent.label = draw(this.labels, "text", { class: "label", "pointer-events": "none" }, series.id);
@@ -87,9 +89,8 @@ class TopView {
     const [[left, right], [bottom, top]] = [0, 1].map((axis) => extent(points.map((point) => point[axis])));
     const margin = 2.5;
     this.centre = [(left + right) / 2, (bottom + top) / 2];
-    this.scale = this.follow
-      ? Math.min(this.width, this.height) / FOLLOWED_METRES
-      : Math.min(this.width / (right - left + margin), this.height / (top - bottom + margin));
+    this.wholeScale = Math.min(this.width / (right - left + margin), this.height / (top - bottom + margin));
+    this.scale = this.follow ? Math.min(this.width, this.height) / FOLLOWED_METRES : this.wholeScale;
   }
 
   onScreen([x, y]) {
@@ -105,7 +106,8 @@ class TopView {
     set(this.link, { d: "" });
     for (const person of this.people) {
       const point = this.place(person, step, 0);
-      person.label.style.display = point ? "" : "none";
+      const isNear = valueAt(person.series, "distance", step) < LABELLED_METRES;
+      person.label.style.display = point && (person.standsOut || isNear) ? "" : "none";
       if (!point) continue;
       const [x, y] = this.onScreen(point);
       set(person.label, { x, y: y - report.bodyRadius * this.scale - 5, "text-anchor": "middle" });

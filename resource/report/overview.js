@@ -57,13 +57,6 @@ class Overview {
     }
   }
 
-  /** Scrolls the table, but not the page, to a trial's row. */
-  reveal({ row }) {
-    const box = row.closest(".scroll");
-    const above = row.offsetTop - byId("trials").tHead.offsetHeight;
-    box.scrollTop = clamp(box.scrollTop, row.offsetTop + row.offsetHeight - box.clientHeight, above);
-  }
-
   drawSpreads() {
     byId("spreads").replaceChildren();
     this.dots = [];

@@ -7,6 +7,8 @@ const SOURCES = {
   raw: "tracked from raw sensors",
 };
 
+const LEAST_SCALE = 18; // pixels a metre; a trial that would be drawn smaller opens following the robot
+
 class TrialView {
   constructor() {
     byId("time").oninput = () => this.seek(Number(byId("time").value));
@@ -37,9 +39,12 @@ class TrialView {
     this.time = 0;
     if (theirs) this.goTo(theirs);
     else this.lookAt(people[0]);
+    byId("follow").checked = this.map.wholeScale < LEAST_SCALE;
+    this.redraw();
   }
 
   goTo(encounter) {
+    reveal(encounter.row);
     this.time = encounter.t_closest - this.replay.start;
     this.lookAt(this.replay.people.find(({ id }) => id === encounter.person));
   }

@@ -6,6 +6,7 @@ import json
 import math
 import multiprocessing
 import os
+import re
 import shutil
 
 import numpy as np
@@ -16,6 +17,7 @@ from social_metrics.core.settings import load_settings
 from social_metrics.offline.bags import Bag
 from social_metrics.offline.scoring import workers
 from social_metrics.sim.loading import load_scenario
+from social_metrics.sim.recording import write_bag
 from social_metrics.sim.simulation import Simulation
 from social_metrics.wire.guard import GUARD_STATE
 from social_metrics.wire.zed import OBJECTS_TYPES
@@ -93,8 +95,11 @@ def test_bare_files_are_trials_and_split_ones_are_one(tmp_path):
     for name in ("run_0", "run_1"):
         (tmp_path / "bags/bare").mkdir(exist_ok=True)
         shutil.move(our_bag(tmp_path / name, recorded(SCENES)) / f"{name}_0.mcap", f"bags/bare/{name}.mcap")
+    shutil.copy("bags/bare/run_0.mcap", "bags/lone_0.mcap")
+    (tmp_path / "bags/deep").mkdir()
+    (tmp_path / "bags/deep/misspelt.csv").write_text("t,who,x,y\n")
     durations = {name: row["duration"] for name, row in score("bags").items()}
-    assert durations == {"run_0": "8", "run_1": "8", "split": "8"}
+    assert durations == {"lone_0": "8", "misspelt": "", "run_0": "8", "run_1": "8", "split": "8"}
 
 
 def test_inputs_of_one_name_are_told_apart(tmp_path, capsys):
@@ -170,6 +175,19 @@ def test_gaps_and_silent_sensors_make_a_trial_partial(tmp_path):
         ("partial", "the robot's track has a gap of 2.0 s from 0.9 s on"),
         ("partial", "the 3D LiDAR was silent for 3.0 s from 5.0 s on"),
     ]
+
+
+def test_a_track_too_sparse_to_follow_a_pass_is_not_ok(tmp_path):
+    row = score(track_table(tmp_path / "a.csv", SCENES[::20]))["a"]
+    assert (row["status"], row["reasons"][:35]) == ("partial", "the robot is sampled only every 2 s")
+
+
+def test_a_sensor_on_its_own_clock_is_named(tmp_path):
+    scenario = load_scenario("hallway").changed({"duration": 1.5, "faults.lidar_clock_offset": -5000})
+    write_bag(Simulation(scenario, sensors=("points", "skeletons", "odom", "tf_static")), tmp_path / "bag")
+    row = score("bag")["bag"]
+    assert row["status"] == "partial"
+    assert re.search(r"points.* -(4999|5000)\.", row["reasons"])
 
 
 def test_stops_and_legibility_join_the_row(tmp_path):

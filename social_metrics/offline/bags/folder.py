@@ -1,5 +1,6 @@
 """Which files make up a bag, and what its metadata promises."""
 
+import itertools
 import re
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -42,21 +43,24 @@ def is_bag_folder(folder: Path) -> bool:
     files = bag_files(folder)
     if (folder / METADATA).is_file():
         return bool(files) or b"rosbag2_bagfile_information" in (folder / METADATA).read_bytes()
-    # The recorder numbers its files from 0, after the folder, which may have been renamed since.
-    parts = [_part(path) for path in files if path.suffix != ".bag"]
-    names = {name for name, _ in parts}
-    if len(names) != 1 or len(parts) != len(files):
+    names = {_part(path)[0] for path in files}
+    if len(names) != 1 or any(path.suffix == ".bag" for path in files):
         return False
-    return names == {folder.resolve().name} or (parts[0][1] == 0 and _follow_on(files))
+    # The recorder numbers its files from 0, after the folder, which may have been renamed since.
+    is_renamed = _part(files[0])[1] == 0 and not any(
+        path.is_dir() or path.suffix == ".csv" for path in folder.iterdir()
+    )
+    return (names == {folder.resolve().name} or is_renamed) and _follow_on(files)
 
 
 def _follow_on(files: list[Path]) -> bool:
-    """Whether the second file begins as the first ends, which separate recordings do not."""
-    if len(files) == 1:
+    """Whether a file begins as the one before it ends, which separate recordings do not."""
+    pair = next((pair for pair in itertools.pairwise(files) if _part(pair[1])[1] == _part(pair[0])[1] + 1), None)
+    if pair is None:
         return True
     with ExitStack() as cleanup:
         try:
-            first, second = (open_storage(file, lambda _: None, cleanup) for file in files[:2])
+            first, second = (open_storage(file, lambda _: None, cleanup) for file in pair)
         except Damage:
             return True
         return abs(second.start - first.end) < _SPLIT_GAP

@@ -193,11 +193,12 @@ class Bag:
                 undecodable[topic] += 1
                 continue
             yield topic, time, content
-        for topic in (self.topics[name] for name in sorted(names & self.topics.keys())):
-            if given[topic.name] < topic.count:
-                self.report(f"only {given[topic.name]} of the {topic.count} messages on {topic.name} could be read")
-            if failed := undecodable[topic.name]:
-                self.report(f"{failed} of the {topic.count} messages on {topic.name} are damaged or no {topic.type}")
+        for name in sorted(names & self.topics.keys()):
+            count = self.topics[name].count
+            if given[name] < count:
+                self.report(f"only {given[name]} of the {count} messages on {name} could be read")
+            if failed := undecodable[name]:
+                self.report(f"{failed} of the {count} messages on {name} are damaged or no {self.topics[name].type}")
 
     def _records(self, storage: Storage, names: set[str]) -> Iterator[tuple[int, str, Codec | None, Payload]]:
         wanted = {

@@ -60,8 +60,9 @@ def replay_of(scored: Scored, robot: Track, engagement: EngagementSummary, stops
         "intrusion": grid.series(engagement.t, {}, {"depth": engagement.intrusion})
         if np.any(engagement.intrusion > 0)
         else None,
-        "stops": stops
-        and [[each.reason, each.is_fault, grid.time(each.t_start), grid.time(each.t_end)] for each in stops],
+        "stops": None
+        if stops is None
+        else [[each.reason, each.is_fault, grid.time(each.t_start), grid.time(each.t_end)] for each in stops],
     }
     return json.dumps(replay, separators=(",", ":"), allow_nan=False)
 

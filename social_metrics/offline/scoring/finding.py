@@ -11,7 +11,6 @@ from social_metrics.core.errors import SocialMetricsError
 from social_metrics.offline.bags.folder import bag_stem, is_bag_folder
 from social_metrics.offline.inputs.recording import TABLE_SUFFIXES, input_name
 from social_metrics.offline.scoring.results_folder import is_result
-from social_metrics.offline.tables import tracks
 from social_metrics.offline.tables.reading import has_columns
 
 MAX_TRIALS = 10_000
@@ -78,9 +77,8 @@ _OTHER_TABLES = ("trial", "rating", "participant", "state")
 
 
 def _is_track_table(path: Path) -> bool:
-    return (
-        path.suffix.lower() in TABLE_SUFFIXES and path.is_file() and has_columns(path, tracks.COLUMNS, tracks.ALIASES)
-    )
+    """Or was meant to be one: it has positions."""
+    return path.suffix.lower() in TABLE_SUFFIXES and path.is_file() and has_columns(path, ("x", "y"))
 
 
 def _distinct_names(paths: list[Path], remarks: list[str]) -> list[str]:

@@ -7,6 +7,7 @@ import numpy as np
 from social_metrics.offline.inputs import Recording
 
 _LEAST_GAP = 1.0  # s; the tracker bridges less
+_LONGEST_USUAL_STEP = 1.5  # s
 _GAP_IN_STEPS = 4  # for tracks that are sampled slowly throughout
 
 
@@ -16,7 +17,10 @@ def gaps_in(recording: Recording) -> list[str]:
     if robot is None or len(robot.t) < 2:
         return []
     steps, start = np.diff(robot.t), robot.t[0]
-    limit = max(_LEAST_GAP, _GAP_IN_STEPS * float(np.median(steps)))
+    usual = float(np.median(steps))
+    if usual > _LONGEST_USUAL_STEP:
+        gaps.append(f"the robot is sampled only every {usual:.3g} s, too seldom to follow a pass; is t in seconds?")
+    limit = max(_LEAST_GAP, _GAP_IN_STEPS * usual)
     if count := int((steps > limit).sum()):
         longest = f"{steps.max():.1f} s from {robot.t[steps.argmax()] - start:.1f} s on"
         gaps.append(f"the robot's track has a gap of {longest}" + (f", and {count - 1} more" if count > 1 else ""))

@@ -120,7 +120,7 @@ def _participant(job: Job, scored: Scored, problems: list[str], notes: list[str]
         met = ", ".join(list(dict.fromkeys(each.person for each in scored.encounters))[:_IDS_LISTED]) or "nobody"
         problems.append(f"--participant names {job.participant}, but the robot met {met}")
     elif participant is None:
-        notes.append("nobody came near the robot" if scored.steps else "nobody was tracked")
+        notes.append("there was no encounter" if scored.steps else "nobody was tracked")
     return participant
 
 

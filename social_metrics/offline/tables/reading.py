@@ -21,7 +21,9 @@ MAX_LINES_ABOVE_HEADER = 50
 _SEPARATORS = ",;\t| "
 _MISSING = frozenset(("", "na", "n/a", "#n/a", "nan", "null", "none", "-"))
 _UNIT = re.compile(r"(.+?)\s*[(\[](.*)[)\]]")
-_GROUPED = {mark: re.compile(rf"[-+]?\d{{1,3}}([{group} ']\d{{3}})+([{mark}]\d*)?") for mark, group in (".,", ",.")}
+_GROUPED = {
+    mark: re.compile(rf"[-+]?\d{{1,3}}([{group} ']\d{{3}})+([{mark}]\d*)?") for mark, group in ((".", ","), (",", "."))
+}
 # A mark that cannot be one between thousands.
 _DECIMAL = re.compile(r"[-+]?(?:(?:0?|\d{4,})([.,])\d+|\d+([.,])(?:\d{1,2}|\d{4,})|[\d.,]+([.,])\d*[eE][-+]?\d+)")
 
@@ -106,11 +108,11 @@ def read_table(path: str | Path, required: Collection[str], aliases: Mapping[str
         raise SocialMetricsError(f"{path}: is not CSV text in UTF-8 ({error}); save it as 'CSV UTF-8'") from error
 
 
-def has_columns(path: Path, columns: Collection[str], aliases: Mapping[str, str] | None = None) -> bool:
+def has_columns(path: Path, columns: Collection[str]) -> bool:
     """Whether a file has a header with these columns. Only its first lines are read."""
     try:
         with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
-            return bool(_find_header(path, file, columns, aliases or {}))
+            return bool(_find_header(path, file, columns, {}))
     except (SocialMetricsError, OSError, csv.Error):
         return False
 
@@ -157,8 +159,8 @@ def _find_header(
         line = file.readline(csv.field_size_limit()).removeprefix("# ")
         for separator in sorted(_SEPARATORS, key=lambda mark: mark not in line):
             cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            # A title can name the columns too, in a sentence.
-            if separator == " " and (len(required) < 3 or len(cells) > 3 * len(required) or "," in line):
+            # Only coordinates come between spaces. Elsewhere this would be a title that names the columns.
+            if separator == " " and ("x" not in required or "," in line):
                 continue
             plain = {_name(cell, {})[0] for cell in cells}
             header = [_name(cell, {old: new for old, new in aliases.items() if new not in plain}) for cell in cells]

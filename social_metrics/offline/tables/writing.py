@@ -12,7 +12,7 @@ from social_metrics.core.files import atomic_path
 
 # What a spreadsheet would take for a formula. A plain number is none. Apostrophes keep the escape reversible.
 _FORMULA = re.compile(r"(?![-+]\d+(\.\d+)?\Z)'*\s*[-=+@]")
-_DIGITS = 9
+_FLOATS = (float, np.floating)
 
 
 def write_table(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -24,15 +24,15 @@ def write_table(path: Path, columns: Sequence[str], rows: Iterable[Sequence[obje
 
 
 def _cell(value: object) -> str:
-    if isinstance(value, float | np.floating):
+    if isinstance(value, _FLOATS):
         if value != value:
             return ""
         # Epoch times need all their digits. Adding zero turns -0 into 0.
-        return f"{value + 0.0:.{_DIGITS}g}" if -1e3 < value < 1e3 else repr(round(float(value), _DIGITS))
+        return f"{value + 0.0:.9g}" if -1e3 < value < 1e3 else repr(round(float(value), 9))
     if isinstance(value, str):
         text = value.replace("\r", "\n")
         return f"'{text}" if _FORMULA.match(text) else text
-    if isinstance(value, bool | np.bool_):
+    if isinstance(value, (bool, np.bool_)):
         return str(int(value))
     return "" if value is None else str(value)
 
