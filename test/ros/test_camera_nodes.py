@@ -51,3 +51,9 @@ def test_zed_camera_publishes_and_reports_a_frozen_grab(live, tmp_path):
     node.send_signal(signal.SIGINT)
     assert node.wait(30) == 0
     assert "Traceback" not in live.log("zed_camera")
+
+
+def test_the_bridge_names_a_type_that_it_cannot_read(live):
+    live.output("std_msgs/msg/Header", "skeletons", readers=0)
+    live.start("zed_bridge")
+    assert "std_msgs/msg/Header" in live.wait(lambda: live.status("has the type")).message
