@@ -51,37 +51,39 @@ def advise(situation: Situation) -> Advice:
 
 def _engage(situation: Situation, partner: int) -> Advice:
     entities = situation.entities
-    name, is_object = entities.ids[partner], entities.is_object[partner]
-    is_won = is_object or situation.states[ROBOT, partner] == State.ENGAGED
+    name, is_object = entities.ids[partner], bool(entities.is_object[partner])
+    is_won = bool(situation.states[ROBOT, partner] == State.ENGAGED)
+    is_unrevealed = is_won and situation.robot_shows != partner
+    reached = is_object or (is_won and not is_unrevealed)
     place = _meeting_place(situation, partner)
     if place is None:
-        return Advice(bool(is_won), f"there is no room beside '{name}'", magnitude=math.nan)
+        return Advice(reached, f"there is no room beside '{name}'", magnitude=math.nan)
     pose = (place.real, place.imag, float(np.angle(entities.position[partner] - place)))
-    if is_object or (is_won and situation.robot_shows == partner):
-        return Advice(True, f"attending to '{name}'", pose)
-    options = _efforts(situation, partner, pose, _NOD if is_won else 0.0)
+    if is_object:
+        return Advice(reached, f"attending to '{name}'", pose)
+    # Keeping a focus can take effort too, so there is advice after the goal is reached.
+    options = _efforts(situation, partner, pose, _NOD if is_unrevealed else 0.0)
     if not options:
-        reason = f"no signal on engagement.robot_channels would reach '{name}'"
-        return Advice(False, reason, pose, magnitude=math.nan)
+        return Advice(reached, f"no signal on engagement.robot_channels would reach '{name}'", pose, magnitude=math.nan)
     channel, magnitude, bystanders = min(options, key=lambda option: (len(option[2]), option[1]))
-    reason = f"'{name}' cannot tell that the robot attends" if is_won else f"'{name}' attends elsewhere"
-    return Advice(False, reason, pose, channel, magnitude, bystanders)
+    state = "is engaged" if reached else "cannot tell that the robot attends" if is_won else "attends elsewhere"
+    return Advice(reached, f"'{name}' {state}", pose, channel, magnitude, bystanders)
 
 
 def _meeting_place(situation: Situation, partner: int) -> complex | None:
     """Where to join the partner's group; for someone alone, the nearest free place in front of them."""
     entities = situation.entities
     robot, at = entities.position[ROBOT], entities.position[partner]
-    outside = [group for group in situation.groups if entities.ids[partner] not in group.members]
     for group in situation.groups:
-        if group not in outside and situation.group[ROBOT] != group.id:
+        if group.id == situation.group[partner]:
+            if group.id == situation.group[ROBOT]:
+                return complex(robot)
             return None if np.isnan(group.join_pose).any() else complex(*group.join_pose[:2])
-    if situation.group[ROBOT] and situation.group[ROBOT] == situation.group[partner]:
-        return complex(robot)
     places = at + situation.settings.talking_distance * AROUND * (unit(robot - at) or 1)
     look = Sight.of(entities, places, situation.settings.field_of_view).look[partner]
     # Coming into view is worth a walk around the person, and disturbing a group is not worth that.
-    cost = 0.1 * np.abs(places - robot) - look + 4 * intrusion(outside, as_xy(places), radius=entities.radius[ROBOT])
+    disturbance = intrusion(situation.groups, as_xy(places), radius=entities.radius[ROBOT])
+    cost = 0.1 * np.abs(places - robot) - look + 4 * disturbance
     cost[~_has_room(situation, places, partner)] = np.inf
     return None if np.isinf(cost).all() else complex(places[cost.argmin()])
 

@@ -54,7 +54,7 @@ class Effort:
     background: Floats  # (channel, receiver): the noise, and the masking by all senders but the robot
 
     def on(self, *channels: Channel) -> Floats:
-        return sum((self.by_channel.get(channel, 0.0) for channel in channels), np.zeros_like(self.total))
+        return sum((self.by_channel[each] for each in channels if each in self.by_channel), np.zeros_like(self.total))
 
 
 def emission_of(entities: Entities, sight: Sight, signals: Sequence[Signal], settings: EngagementSettings) -> Emission:
@@ -91,8 +91,8 @@ def effort_of(
     senders = Senders(entities.chest, entities.radius, sight.look.T, emission.addressee == rows[:, None], together)
     by_channel, total = {}, np.zeros(receives.shape)
     background = np.repeat(emission.noise[:, None], len(rows), axis=1)
-    for channel, is_used in zip(CHANNELS, emission.magnitude.any(axis=1).tolist(), strict=True):
-        if not is_used:
+    for channel, sent in zip(CHANNELS, emission.magnitude.sum(axis=1).tolist(), strict=True):
+        if not sent:
             continue
         magnitude, contribution = emission.magnitude[channel], emission.contribution[channel]
         if channel == Channel.WALKING:

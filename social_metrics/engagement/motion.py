@@ -11,8 +11,8 @@ from social_metrics.engagement.steps import Step
 
 _VELOCITY_TIME = 0.25  # s over which a velocity is taken from positions
 _SMOOTHING_TIME = 0.15  # s, of a measured facing
-_FADING_TIME = 20.0  # s in which trust fades that someone still faces as they last did
-_HEADING_CONFIDENCE = 0.6
+_FADING_TIME = 30.0  # s in which trust fades that someone still faces as they last did
+ROUGH = 0.45  # the confidence, at most, of a facing that is inferred or remembered
 _LEAST_CONFIDENCE = 0.2  # a cue below this gives way to the next
 
 
@@ -45,7 +45,7 @@ class FacingMemory:
 
     def update(self, measured: Facing, velocity: Points, is_walking: Bools, step: Step) -> Facing:
         direction, cue, confidence = (step.carry(column, 0) for column in self._last)
-        confidence = confidence * (step.kept(_FADING_TIME) * step.is_short)
+        confidence = np.minimum(confidence, ROUGH) * (step.kept(_FADING_TIME) * step.is_short)
         # A tracker's own guess from walking counts only where there is nothing better.
         is_measured = (measured.cue >= FacingCue.BODY.value) | (measured.confidence > confidence)
         by_heading = is_walking & (measured.cue < FacingCue.BODY.value)
@@ -53,7 +53,7 @@ class FacingMemory:
         direction = np.where(is_measured, kept * direction + (1 - kept) * measured.direction, direction)
         direction = np.where(by_heading, unit(velocity), direction)
         cue = np.where(by_heading, FacingCue.WALKING.value, np.where(is_measured, measured.cue, cue))
-        confidence = np.where(by_heading, _HEADING_CONFIDENCE, np.maximum(confidence, measured.confidence))
+        confidence = np.where(by_heading, ROUGH, np.maximum(confidence, measured.confidence))
         is_known = confidence >= _LEAST_CONFIDENCE
         self._last = Facing(direction * is_known, cue * is_known, confidence * is_known)
         # The average keeps its length, or a turn right round could never get past zero.

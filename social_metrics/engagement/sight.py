@@ -7,14 +7,14 @@ from functools import cached_property
 import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats
-from social_metrics.core.scene import FacingCue
 from social_metrics.engagement.entities import Entities
+from social_metrics.engagement.motion import ROUGH
 from social_metrics.engagement.plane import Points
 
 FACING = 0.5  # the least `look` that counts as facing something: 41 degrees
 SQUARELY = 0.75  # within 23 degrees
 _GAZE_LIMIT = math.tan(math.radians(60))
-_HEADING_LIMIT = math.tan(math.radians(75))  # the way someone walked is a rough guide to where they look
+_ROUGH_LIMIT = math.tan(math.radians(75))  # for an uncertain facing
 _PERIPHERY = 0.1  # what is left of a still sight at the edge of view
 
 
@@ -24,7 +24,7 @@ class Sight:
 
     distance: Floats
     direction: Points
-    look: Floats  # 1 dead ahead, 0 from 60 degrees on, and 0 for an unknown facing
+    look: Floats  # 1 dead ahead, 0 from the limit on, and 0 for an unknown facing
     in_view: Bools  # true for an unknown facing, and for the robot, whose LiDAR sees all round
 
     @staticmethod
@@ -34,7 +34,7 @@ class Sight:
         direction = offset / np.maximum(distance, 1e-9)
         bearing = direction * entities.facing.conj()[:, None]
         tangent = np.abs(bearing.imag) / np.maximum(bearing.real, 1e-9)
-        limit = np.where(entities.cue == FacingCue.WALKING.value, _HEADING_LIMIT, _GAZE_LIMIT)[:, None]
+        limit = np.where(entities.confidence <= ROUGH, _ROUGH_LIMIT, _GAZE_LIMIT)[:, None]
         look = np.maximum(1 - tangent / limit, 0.0) * (bearing.real > 0)
         sees_all_round = (entities.facing == 0) | ~entities.is_person
         return Sight(distance, direction, look, (bearing.real >= math.cos(field_of_view / 2)) | sees_all_round[:, None])

@@ -92,6 +92,7 @@ def test_the_advised_effort_wins_someone_from_a_talk_and_half_of_it_does_not(sha
     now = follow(room, advice, share, **pair)
     assert room.state("robot", "a") == state
     assert advise(now).reached == (state == State.ENGAGED)
+    assert advise(now).magnitude > 0  # keeping them takes effort too
 
 
 def test_advice_says_when_nothing_would_do():

@@ -108,7 +108,7 @@ def test_the_best_cue_gives_the_facing():
     )
     assert now.entities.cue.tolist() == [FacingCue.HEAD, FacingCue.BODY, FacingCue.WALKING, FacingCue.NONE]
     assert now.entities.facing == pytest.approx([1j, 1, -1j, 0])
-    assert now.entities.confidence == pytest.approx([0.9, 0.9, 0.6, 0])
+    assert now.entities.confidence == pytest.approx([0.9, 0.9, 0.45, 0])
 
 
 def test_without_a_camera_the_way_they_came_stands_in_until_it_fades():
@@ -126,7 +126,7 @@ def test_someone_whom_the_camera_loses_is_taken_to_face_as_before():
     room.run(10, PARKED, a=Someone(1.5))
     assert room.state("a", "robot") == State.BUILDUP
     assert room.now.entities.cue[1] == FacingCue.BODY
-    assert room.now.entities.confidence[1] == pytest.approx(0.9 * np.exp(-0.5))
+    assert room.now.entities.confidence[1] == pytest.approx(0.45 * np.exp(-1 / 3))
 
 
 def test_noise_and_flicker_do_not_move_a_focus():
