@@ -1,21 +1,18 @@
 """The height of the floor under each point, from the cloud itself."""
 
-import math
-
 import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats, Ints
 
 _CELL = 1.0  # m
-_SAMPLES = 4000  # points are plenty to find the lowest of each cell
 _TOLERANCE = 0.1  # m: how far a cell's lowest point may lie from the floor and still be floor
 _LOW_QUANTILE = 0.25  # of the cells' lowest points; what lies under it are reflections and pits
-_SCALES = _TOLERANCE * np.array([5, 3, 2, 1.5, 1, 0.7, 0.5])  # m: the plane fit tightens round by round
+_SCALES = _TOLERANCE * np.array([5, 3, 1.8, 1.1, 0.7, 0.5])  # m: the plane fit tightens round by round
 _BELOW_LENIENCY = 2.5  # a point under the plane is that much likelier to be floor than one above it
 _UPRIGHT_WEIGHT = 0.2  # of a cell in which something rises from the lowest point
 _TILT_PRIOR = 8.0  # m^2: keeps the plane level when the cells say little
 _BLUR = 1.2  # m over which the floor bends
-_GROWTH_ROUNDS = 4
+_GROWTH_ROUNDS = 3
 _PLANE_WEIGHT = 0.02  # of one cell, so that the plane holds wherever no floor is seen
 _LAYER_CONTRAST = 1.3  # points per unit of height, on a floor against just above it
 _FEET_CLEARANCE = 0.18  # m: where a floor has been removed, so has about this much above it
@@ -31,8 +28,6 @@ class Floor:
     def __init__(self, x: Floats, y: Floats, z: Floats, reach: float) -> None:
         self._half = int(reach / _CELL) + 1
         self._side = 2 * self._half
-        stride = sampling_stride(len(z), _SAMPLES)
-        x, y, z = x[::stride], y[::stride], z[::stride]
         cells, lowest, is_flat = self._lowest_points(self._cells(x, y), z)
         design = np.column_stack([x[lowest], y[lowest], np.ones(len(cells))])
         plane = _lower_plane(design, z[lowest], np.where(is_flat, 1.0, _UPRIGHT_WEIGHT))
@@ -49,7 +44,7 @@ class Floor:
         return self._heights.take(self._cells(x, y), mode="clip")
 
     def _cells(self, x: Floats, y: Floats) -> Ints:
-        return (x / _CELL + self._half).astype(np.int32) * self._side + (y / _CELL + self._half).astype(np.int32)
+        return (np.floor(x / _CELL) * self._side + np.floor(y / _CELL) + self._half * (self._side + 1)).astype(np.intp)
 
     def _lowest_points(self, cell_of: Ints, z: Floats) -> tuple[Ints, Ints, Bools]:
         """The cells that hold points, the lowest point of each, and whether little rises from it."""
@@ -75,14 +70,6 @@ class Floor:
         return bend
 
 
-def sampling_stride(count: int, samples: int) -> int:
-    """A stride that leaves at most about that many points, and meets every beam of a sensor with 2^i 3^j 5^k."""
-    stride = count // samples + 1
-    while math.gcd(stride, 30) > 1:
-        stride += 1
-    return stride
-
-
 def _low_level(z: Floats) -> float:
     return float(np.sort(z)[int(_LOW_QUANTILE * len(z))])
 
@@ -99,7 +86,7 @@ def _lower_plane(design: Floats, z: Floats, trust: Floats) -> Floats:
     plane = np.array([0.0, 0.0, _low_level(z)])
     prior = np.diag([_TILT_PRIOR, _TILT_PRIOR, 0.0])
     for scale in _SCALES:
-        above = (z - design @ plane) / scale
-        weighted = design.T * (trust / (1 + np.maximum(above, -above / _BELOW_LENIENCY) ** 2) ** 2)
+        above = z - design @ plane
+        weighted = design.T * (trust / np.square(1 + np.square(np.maximum(above, above / -_BELOW_LENIENCY) / scale)))
         plane = np.linalg.solve(weighted @ design + prior, weighted @ z)
     return plane

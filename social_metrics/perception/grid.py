@@ -4,7 +4,7 @@ import numpy as np
 
 from social_metrics.core.arrays import Floats, Ints
 
-_BORDER = 12  # cells, so that no neighbourhood runs off the grid
+_BORDER = 24  # cells, so that no neighbourhood runs off the grid
 
 
 class Grid:
@@ -27,7 +27,7 @@ class Grid:
         keys = self._key(x, y)
         order = np.arange(len(keys), dtype=np.int32)
         self._numbers[keys] = order
-        self._keys = np.concatenate([self._keys[:1], np.sort(keys[self._numbers.take(keys) == order])])
+        self._keys = np.concatenate([self._keys[:1], keys.take(np.flatnonzero(self._numbers.take(keys) == order))])
         self._numbers[self._keys] = np.arange(len(self._keys))
         return self._numbers.take(keys).astype(np.intp)
 
@@ -37,15 +37,15 @@ class Grid:
 
     def neighbours(self, steps: Ints, cells: Ints | slice = slice(None)) -> Ints:
         """The cell that lies each of the (k, 2) steps from each cell: shape (k, cells)."""
-        return self._numbers.take((steps @ (self._side, 1))[:, None] + self._keys[cells]).astype(np.intp)
+        return self._numbers.take((steps @ (self._side, 1))[:, None] + self._keys[cells], mode="clip").astype(np.intp)
 
     def around(self, x: Floats, y: Floats, steps: Ints) -> Ints:
         """The cell that lies each of the steps from each place: shape (k, places)."""
         return self._numbers.take((steps @ (self._side, 1))[:, None] + self._key(x, y), mode="clip")
 
     def _key(self, x: Floats, y: Floats) -> Ints:
-        rows, columns = ((values / self.cell + self._half).astype(np.int32) for values in (x, y))
-        return (rows * self._side + columns).astype(np.intp)
+        rows, columns = np.floor(x * (1 / self.cell)), np.floor(y * (1 / self.cell))
+        return (rows * self._side + columns + self._half * (self._side + 1)).astype(np.intp)
 
 
 def disc(radius: float) -> Ints:
@@ -58,8 +58,8 @@ def disc(radius: float) -> Ints:
 
 def roots(parent: Ints) -> Ints:
     """The root of each node of a forest in which a root is its own parent."""
-    while not np.array_equal(grandparent := parent.take(parent), parent):
-        parent = grandparent
+    while ((ancestor := parent.take(parent)) != parent).any():
+        parent = ancestor.take(ancestor)
     return parent
 
 

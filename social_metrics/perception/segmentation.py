@@ -10,10 +10,10 @@ _COARSE_CELL = 0.1  # m
 _SURFACE_SHARE = 0.25  # of the fullest cell nearby; a cell with fewer points is range noise or a limb
 _LONGEST_GROUP = 1.7  # m: three people abreast. Anything longer is structure
 _BODY_BLUR = 0.13  # m: enough to give a body one peak of density, and two bodies two
-_TOUCHING = np.array([(0, 1), (1, -1), (1, 0), (1, 1)])
 _NEARBY = disc(2.0)
+_TOUCHING = np.flatnonzero((np.abs(_NEARBY).max(axis=1) == 1) & (_NEARBY @ (3, 1) > 0))  # each pair of cells once
 _ARMS_REACH = disc(0.52 / _FINE_CELL)
-_BLURRED = disc(2.9)
+_BLURRED = disc(2.3)
 _BLUR_WEIGHTS = np.exp(-0.5 * (np.hypot(*_BLURRED.T) * _COARSE_CELL / _BODY_BLUR) ** 2)
 _ADJACENT = len(disc(1.5))
 _ONE_BODY = disc(0.37 / _COARSE_CELL)  # peaks this near belong to one body
@@ -48,9 +48,9 @@ class Segmenter:
         rows = np.flatnonzero(things >= 0)
         return rows, things.take(rows), count
 
-    def count_around(self, places: Floats, counted: Bools) -> Ints:
+    def count_around(self, places: Floats, counted: Bools) -> Floats:
         """How many of the marked points, of those last split, lie within arm's reach of each place."""
-        counts = np.bincount(self._cell_of[counted], minlength=len(self._fine))
+        counts = np.bincount(self._cell_of, counted, len(self._fine))
         return counts.take(self._fine.around(places[:, 0], places[:, 1], _ARMS_REACH)).sum(axis=0)
 
     def _structure(self, counts: Ints, x: Floats, y: Floats) -> Bools:
@@ -59,9 +59,9 @@ class Segmenter:
         counts_nearby = counts.take(nearby)
         is_surface = counts >= _SURFACE_SHARE * counts_nearby.max(axis=0)
         is_surface[0] = False
-        touching = self._fine.neighbours(_TOUCHING)
-        steps, cells = np.nonzero(is_surface.take(touching) & is_surface)
-        piece = components(len(counts), cells, touching[steps, cells])
+        touching = nearby[_TOUCHING]
+        links = np.flatnonzero(is_surface.take(touching) & is_surface)
+        piece = components(len(counts), links % len(counts), touching.take(links))
         sizes = np.maximum(np.bincount(piece), 1)
         mean_x, mean_y, mean_square = (np.bincount(piece, term) / sizes for term in (x, y, x * x + y * y))
         is_long = (12 * (mean_square - mean_x**2 - mean_y**2) > _LONGEST_GROUP**2).take(piece)

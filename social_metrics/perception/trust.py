@@ -13,10 +13,10 @@ from social_metrics.perception.view import Vantage, has_emptied
 
 _SHAPE_MEMORY = 30.0  # detections
 _CUT_WEIGHT = 0.3  # of a detection whose top is out of view
-_DOUBT = 0.8  # detections' worth of zero score that every track starts with
-_DOUBT_UNDER_WAY = 3.0  # more, since a moving robot soon sees each thing from another side
-_HUMAN_SHAPE = 0.61
-_LOST_SHAPE = 0.53  # below this, shape alone no longer makes a person
+# The score that makes a person, and the detections' worth of zero score that every track starts with. More is asked
+# under way, since of the many sides from which a moving robot sees a thing, some will look human.
+_PROOF_AT_REST, _PROOF_UNDER_WAY = (0.7, 0.5), (0.73, 2.0)
+_LOST_SHAPE = 0.6  # below this, shape alone no longer makes a person
 _MOVING_SHAPE = POSSIBLE / 2
 _LIFELESS_SHAPE = POSSIBLE / 5
 _ANCHOR_LIFE = 2.0  # s: short enough that odometry's drift is no motion
@@ -87,6 +87,6 @@ def are_people(tracks: Tracks, now: float, robot: RobotState, trust_shape: bool)
     has_moved = np.where(shape > _HINT_OF_SHAPE, tracks["moves"] > _STEPS, (tracks["moves"] > _WALK) & ~is_standing)
     has_moved &= shape > _MOVING_SHAPE
     tracks["is_proven"] = is_vouched | has_moved | (tracks["is_proven"] & ~is_lifeless)
-    doubt = _DOUBT if np.hypot(*robot.velocity) < _STANDING else _DOUBT_UNDER_WAY
+    human, doubt = _PROOF_AT_REST if np.hypot(*robot.velocity) < _STANDING else _PROOF_UNDER_WAY
     sure_shape = shape * tracks["hits"] / (tracks["hits"] + doubt)
-    return tracks["is_proven"] | (trust_shape & np.where(was_person, shape > _LOST_SHAPE, sure_shape > _HUMAN_SHAPE))
+    return tracks["is_proven"] | (trust_shape & np.where(was_person, shape > _LOST_SHAPE, sure_shape > human))

@@ -27,14 +27,12 @@ _ON_WALL = 0.15  # m: nobody's centre is nearer to a wall
 
 def build_view(height: float, obstacles: Floats, others: Floats) -> View:
     """The nearest obstacle in each direction. Both sets of points have shape (3, n) and start at the sensor."""
-    x, y, z = np.hstack([obstacles, others])
+    x, y, z = np.concatenate([obstacles, others], axis=1)
     distance = np.sqrt(x * x + y * y) + np.float32(1e-3)
-    slope = z / distance
+    slope, count = z / distance, obstacles.shape[1]
     lowest, highest = max(float(slope.min(initial=0)), -_STEEPEST), min(float(slope.max(initial=0)), _STEEPEST) + 1e-3
-    rows = np.clip((slope - lowest) * (_ROWS / (highest - lowest)), 0, _ROWS - 1).astype(np.int32)
-    columns = np.minimum((np.arctan2(y, x) + math.pi) * (_COLUMNS / math.tau), _COLUMNS - 1).astype(np.int32)
-    cells = (rows * _COLUMNS + columns).astype(np.intp)
-    count = obstacles.shape[1]
+    rows = np.floor(np.minimum(np.maximum((slope - lowest) * (_ROWS / (highest - lowest)), 0), _ROWS - 1))
+    cells = (rows * _COLUMNS + _column_of(x, y)).astype(np.intp)
     ranges = np.zeros(_ROWS * _COLUMNS, np.uint16)
     ranges[cells[count:]] = _CLEAR
     cells, values = cells[:count], (distance[:count] * _PER_METRE + 1).astype(np.uint16)
@@ -44,6 +42,23 @@ def build_view(height: float, obstacles: Floats, others: Floats) -> View:
         nearer = np.flatnonzero(values < ranges.take(cells))[::-1]
         cells, values = cells.take(nearer), values.take(nearer)
     return View(height, lowest, highest, ranges.reshape(_ROWS, _COLUMNS))
+
+
+def _column_of(x: Floats, y: Floats) -> Floats:
+    """arctan2 would cost more than all the rest, so the bearing is looked up by the way round a diamond."""
+    side = 1 - x / (np.abs(x) + np.abs(y) + np.float32(1e-9))
+    return _DIAMOND_COLUMNS.take(((np.copysign(side, y) + 2) * (_DIAMOND_STEPS / 4)).astype(np.intp), mode="clip")
+
+
+def _diamond_columns() -> Floats:
+    way = (np.arange(_DIAMOND_STEPS) + 0.5) * (4 / _DIAMOND_STEPS) - 2
+    x = 1 - np.abs(way)
+    bearing = np.arctan2(np.copysign(1 - np.abs(x), way), x)
+    return np.floor((bearing + math.pi) * (_COLUMNS / math.tau)).astype(np.float32)
+
+
+_DIAMOND_STEPS = 8192
+_DIAMOND_COLUMNS = _diamond_columns()
 
 
 @dataclass(frozen=True, eq=False)

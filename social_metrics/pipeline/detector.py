@@ -11,7 +11,8 @@ from social_metrics.core.frames import Link, MissingMounting, Mountings, rotatio
 from social_metrics.core.health import Finding, Level
 from social_metrics.core.odometry import Odometry
 from social_metrics.core.settings import Settings
-from social_metrics.perception.detector import Detector, Twist
+from social_metrics.perception.detector import Detector
+from social_metrics.perception.sweep import Twist
 
 _WAITING_CLOUDS = 20
 
