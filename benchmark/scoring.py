@@ -18,7 +18,7 @@ from social_metrics.sim.recording import write_bag
 from social_metrics.sim.simulation import Simulation
 
 TRIALS, TRIAL_SECONDS = 160, 30
-BAG_SECONDS = 10
+BAG_SECONDS = 20
 
 # Start-up is timed apart, since it would hide how the work grows. Unlike ru_maxrss, VmHWM owes nothing to the parent.
 MEASURED_RUN = """

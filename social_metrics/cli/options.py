@@ -26,6 +26,8 @@ def add_input_options(parser: argparse.ArgumentParser) -> None:
         choices=SOURCES,
         help="take a bag's recorded tracks (the default where it has them), or run perception on its raw sensors",
     )
+    parser.add_argument("--start", type=float, metavar="SECONDS", help="leave out what comes before, from 0")
+    parser.add_argument("--end", type=float, metavar="SECONDS", help="leave out what comes after")
     parser.add_argument("--people-topic", metavar="TOPIC", help="the recorded tracks, if a bag has several")
     add_sensor_options(parser)
 

@@ -15,6 +15,8 @@ class InputOptions:
     robot: str = ROBOT_ID
     stationary: bool = False
     causal: bool = False
+    start: float | None = None
+    end: float | None = None
     source: str | None = None
     points_topic: str | None = None
     camera_topic: str | None = None

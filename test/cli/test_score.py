@@ -204,6 +204,12 @@ def test_stops_and_legibility_join_the_row(tmp_path):
     row = score(our_bag(tmp_path / "bag", recorded(SCENES) + guard), "--config", "with_world.yaml")["bag"]
     assert (row["stops"], row["fault_stops"], row["stop_time"], row["reached_goal"]) == ("2", "1", "2.5", "1")
     assert 0.8 < float(row["legibility"]) < 1
+    row = score("bag", "--start", "3", "--end", "5")["bag"]
+    assert (row["duration"], row["stops"], row["stop_time"]) == ("2", "1", "0.5")
+    late = [(topic, kind, t + 130, fields) for topic, kind, t, fields in recorded(SCENES) + guard]
+    row = score(our_bag(tmp_path / "late", late))["late"]
+    assert (row["stop_time"], row["status"]) == ("2.5", "ok")
+    assert "-130.0 s" in row["notes"]
 
 
 def test_mistakes_get_one_line_and_cost_nothing(tmp_path, capsys):
@@ -214,12 +220,14 @@ def test_mistakes_get_one_line_and_cost_nothing(tmp_path, capsys):
     before = contents(tmp_path)
     assert "--robot" in refusal(capsys, table, "-o", "out")
     assert "none of its ids" in refusal(capsys, table, "--robot", "jackal", "-o", "out")
+    assert "runs from 0 to 8.0 s" in refusal(capsys, bag, "--start", "20", "-o", "out")
     assert "no such file" in refusal(capsys, table, "typo.csv", "-o", "out")
     assert "would change the input" in refusal(capsys, table, "-o", "in")
     assert "would change the input" in refusal(capsys, bag, "-o", "bag/results")
     assert "not from an earlier score" in refusal(capsys, bag, "-o", "in")
     assert contents(tmp_path) == before
     assert score(table, "--robot", "scout")["trials"]["path_length"] == "11.2"
+    assert score(table, "--robot", "scout", "--end", "2")["trials"]["path_length"] == "2.8"
     assert score(table, "--stationary")["trials"]["path_length"] == "0"
 
 
@@ -245,6 +253,7 @@ def test_static_transforms_count_wherever_they_are_and_their_absence_is_named(ca
             humble_bag(tmp_path / name, sorted([(*static[0][:2], t, static[0][3]), *others], key=lambda m: m[2]), 3)
         )[name]
         assert (row["status"], row["people"]) == ("ok", "1")
+    assert score("early", "--start", "4")["early"]["people"] == "1"
     assert "no transform from 'base_link' to 'zed_left" in refusal(
         capsys, humble_bag(tmp_path / "none", others), "-o", "out"
     )

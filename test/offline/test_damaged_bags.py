@@ -140,6 +140,12 @@ def test_fewer_messages_than_the_metadata_lists_are_a_loss(tmp_path):
         assert read(path)[1] == ["10 of the 150 messages that metadata.yaml lists are missing"]
 
 
+def test_a_part_that_the_metadata_omits_is_read_too(tmp_path):
+    folder = our_bag(tmp_path / "bag", MESSAGES[:100])
+    mcap_file(folder / "bag_1.mcap", MESSAGES[100:])
+    assert read(folder) == (PAYLOADS, [])
+
+
 def test_messages_still_in_the_write_ahead_log_are_recovered(tmp_path):
     (tmp_path / "recording").mkdir()
     with contextlib.closing(humble_database(tmp_path / "recording" / "bag_0.db3", MESSAGES, "WAL")):

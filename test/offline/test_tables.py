@@ -82,6 +82,7 @@ def test_optional_columns_are_taken_in_their_units(saved):
         ("t;id;x;y\n0,5;a;1.234;2\n", "line 2: x is '1.234', but other numbers have a decimal comma"),
         ("t,id,x,y\n0,a,1,2\n0,a,5,2\n", "line 3: 'a' is in two places"),
         ("t,id,x,y\n0,a,1,2\n100,a,1,2\n", "unit is unclear"),
+        ('t,id,x,y\n0,a,1,2\n1,"a,1,2\n2,a,1,2\n', "stray quotation mark"),
         ("t,id,x [ft],y\n0,a,1,2\n", "x is in 'ft'"),
         ("t,id,x,y\n0,a,1,2\n1,a,1", "line 3: .* cut short"),
         (CLEAN.encode("utf-16"), "UTF-8"),

@@ -94,9 +94,11 @@ def read_manifest(path: Path) -> Manifest:
         listed.problems += [f"{file.name} is missing" for file in listed.files if not file.is_file()]
         listed.files = [file for file in listed.files if file.is_file()]
         stems = {bag_stem(file) for file in listed.files}
-        listed.notes += [
-            f"{file.name} is not in {METADATA}, and was not read" for file in files if bag_stem(file) not in stems
-        ]
+        for file in (file for file in files if bag_stem(file) not in stems):
+            if _part(file)[0] == _part(listed.files[0])[0]:
+                listed.files.append(file)
+            else:
+                listed.notes.append(f"{file.name} is not in {METADATA}, and was not read")
         return listed
     if len({_part(file)[0] for file in files}) > 1:
         raise SocialMetricsError(f"{path}: holds several bags ({files[0].name}, {files[-1].name}); give one of them")

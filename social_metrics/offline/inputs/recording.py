@@ -1,7 +1,7 @@
 """Tells what an input is, and takes the people from the best source that it offers."""
 
 import functools
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -25,6 +25,7 @@ from social_metrics.wire.zed import OBJECTS_TYPES
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 _SENSOR_TYPES = (CLOUD, *OBJECTS_TYPES)
 _TYPES_LISTED = 6
+_STAMP_ROUNDING = 1e-6  # s
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +60,7 @@ def load_recording(path: str | Path, settings: Settings, options: InputOptions |
     """Read a bag or a track table."""
     path, options = Path(path), options or InputOptions()
     if is_table(path):
-        return Recording(input_name(path), "table", _table_tracks(path, options))
+        return _cropped(Recording(input_name(path), "table", _table_tracks(path, options)), path, options)
     with Bag(path) as bag:
         return bag_recording(bag, settings, options)
 
@@ -76,7 +77,27 @@ def bag_recording(bag: Bag, settings: Settings, options: InputOptions) -> Record
     if not scenes:
         raise SocialMetricsError(f"{bag.path}: no update of the people is usable{bag.damage()}; use another recording")
     scenes = join_runs(scenes, settings, bag.problems)
-    return Recording(input_name(bag.path), source, Trajectories.from_scenes(scenes), bag.problems, bag.notes, scenes)
+    whole = Recording(input_name(bag.path), source, Trajectories.from_scenes(scenes), bag.problems, bag.notes, scenes)
+    return _cropped(whole, bag.path, options)
+
+
+def _cropped(recording: Recording, path: Path, options: InputOptions) -> Recording:
+    """The part from `start` to `end`. It is cut after tracking, so people are known from its first moment."""
+    if options.start is None and options.end is None:
+        return recording
+    robot, people = recording.trajectories.robot, recording.trajectories.people
+    times = robot.t if robot else np.sort(np.concatenate([track.t for track in people.values()]))
+    start = times[0] + (options.start or 0.0) - _STAMP_ROUNDING
+    end = times[-1] if options.end is None else times[0] + options.end + _STAMP_ROUNDING
+    if not np.any((start <= times) & (times <= end)):
+        raise SocialMetricsError(f"{path}: nothing lies from --start to --end; it runs from 0 to {np.ptp(times):.1f} s")
+
+    def part(track: Track) -> Track:
+        return track.select((start <= track.t) & (track.t <= end))
+
+    present = {name: kept for name, track in people.items() if len((kept := part(track)).t)}
+    tracked = recording.tracked and [scene for scene in recording.tracked if start <= scene.t <= end]
+    return replace(recording, trajectories=Trajectories(robot and part(robot), present), tracked=tracked)
 
 
 def _perceived(bag: Bag, settings: Settings, options: InputOptions) -> list[Scene]:

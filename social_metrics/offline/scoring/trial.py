@@ -1,6 +1,5 @@
 """Scores one trial."""
 
-import dataclasses
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -28,6 +27,7 @@ from social_metrics.offline.scoring.participant import participant_encounter
 from social_metrics.offline.tables import write_table
 from social_metrics.pipeline.engagement import summarise_engagement
 from social_metrics.pipeline.metrics import score_causal
+from social_metrics.wire.engagement import GOAL, SIGNAL
 
 OK, PARTIAL, FAILED = "ok", "partial", "failed"
 _IDS_LISTED = 8
@@ -67,7 +67,7 @@ def failure(job: Job, cause: str) -> Outcome:
 
 def score_trial(job: Job, steps_file: Path) -> Outcome:
     """Also writes the per-step table. Raises SocialMetricsError if there is nothing to score."""
-    recording, stops = _read(job)
+    recording, stops, has_signals = _read(job)
     robot, settings = recording.trajectories.robot, job.settings
     if robot is None:
         raise SocialMetricsError("no row has the id 'robot'; name the robot's id with --robot, or give --stationary")
@@ -75,10 +75,8 @@ def score_trial(job: Job, steps_file: Path) -> Outcome:
         raise SocialMetricsError("the robot was seen at one moment only; a trial needs at least two")
     scored = (score_causal if job.options.causal else score_hindsight)(recording.trajectories, settings)
     problems, notes = [*recording.problems, *gaps_in(recording)], list(recording.notes)
-    scenes = recording.scenes
-    engagement = summarise_engagement(
-        scenes if recording.source == "table" else with_signals(scenes, job.path, problems), settings
-    )
+    scenes = with_signals(recording.scenes, job.path, problems) if has_signals else recording.scenes
+    engagement = summarise_engagement(scenes, settings)
     participant = _participant(job, scored, problems, notes)
     shared = {"trial": job.name, "status": PARTIAL if problems else OK, "mode": job.mode}
     row = {
@@ -98,18 +96,24 @@ def score_trial(job: Job, steps_file: Path) -> Outcome:
     return Outcome(row, encounters, replay_of(scored, robot, engagement, stops))
 
 
-def _read(job: Job) -> tuple[Recording, list[Stop] | None]:
-    """The recording, and the guard's stops on its clock."""
+def _read(job: Job) -> tuple[Recording, list[Stop] | None, bool]:
+    """The recording, the guard's stops on its clock, and whether there are signals or goals for engagement."""
     if is_table(job.path):
-        return load_recording(job.path, job.settings, job.options), None
+        return load_recording(job.path, job.settings, job.options), None, False
     with Bag(job.path) as bag:
         recording = bag_recording(bag, job.settings, job.options)
-        stops, first = recorded_stops(bag), recording.scenes[0].t
-    if stops and not bag.start - _SAME_CLOCK <= first <= bag.end:
-        offset = first - bag.start
-        stops = [dataclasses.replace(each, t_start=each.t_start + offset, t_end=each.t_end + offset) for each in stops]
+        stops = recorded_stops(bag)
+    return recording, stops and _during(stops, recording, bag, job.options), bool(bag.named((SIGNAL, GOAL)))
+
+
+def _during(stops: list[Stop], recording: Recording, bag: Bag, options: InputOptions) -> list[Stop]:
+    """The stops on the recording's clock, and only as far as it goes."""
+    first, last, offset = recording.scenes[0].t, recording.scenes[-1].t, 0.0
+    if not bag.start - _SAME_CLOCK <= first <= bag.end:
+        offset = first - (options.start or 0.0) - bag.start
         recording.notes.append(f"the stamps are {offset:+.1f} s from the bag's own clock, so the stops were shifted")
-    return recording, stops
+    moved = (Stop(max(each.t_start + offset, first), min(each.t_end + offset, last), each.reason) for each in stops)
+    return [stop for stop in moved if stop.t_start <= stop.t_end]
 
 
 def _participant(job: Job, scored: Scored, problems: list[str], notes: list[str]) -> Encounter | None:

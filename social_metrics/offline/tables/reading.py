@@ -104,7 +104,9 @@ def read_table(path: str | Path, required: Collection[str], aliases: Mapping[str
             return _read(path, file, required, aliases or {})
     except OSError as error:
         raise SocialMetricsError(f"{path}: {error.strerror}; check the path") from error
-    except (UnicodeDecodeError, csv.Error) as error:
+    except csv.Error as error:
+        raise SocialMetricsError(f"{path}: is not valid CSV ({error}); look for a stray quotation mark") from error
+    except UnicodeDecodeError as error:
         raise SocialMetricsError(f"{path}: is not CSV text in UTF-8 ({error}); save it as 'CSV UTF-8'") from error
 
 
@@ -124,7 +126,7 @@ def _read(path: Path, file: TextIO, required: Collection[str], aliases: Mapping[
         raise SocialMetricsError(f"{path}, line {header_line}: two columns are called '{repeated[0]}'; rename one")
     columns: list[list[str]] = [[] for _ in names]
     lines = []
-    reader = csv.reader(file, delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(file, delimiter=separator, skipinitialspace=True, strict=True)
     for row in reader:
         cells = [cell.strip() for cell in row]
         is_comment = bool(cells) and cells[0].startswith("#") and not any(cells[1:])
