@@ -4,12 +4,14 @@ Finds and follows the people in a bag of raw sensor data: a 3D LiDAR's clouds, a
 By default each row is what the robot would have known at that stamp; --smooth uses the future too.
 
 The table has a row for the robot and for each person at every update: t, id, x, y, vx, vy, yaw in odometry's
-frame, then for people sigma (of the position, m) and the seconds since each sensor saw them.
+frame, and for people position_std, velocity_std and the seconds since each sensor saw them.
 """
 
 import argparse
 import math
-from collections.abc import Iterable, Iterator, Sequence
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +23,7 @@ from social_metrics.offline.bags import Bag
 from social_metrics.offline.tables import refuse_overwriting, write_table
 from social_metrics.offline.tracking import SensorTopics, track_bag
 
-_COLUMNS = ("t", "id", "x", "y", "vx", "vy", "yaw", "sigma", "lidar_age", "camera_age")
+_COLUMNS = ("t", "id", "x", "y", "vx", "vy", "yaw", "position_std", "velocity_std", "lidar_age", "camera_age")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,7 +37,7 @@ def run(arguments: argparse.Namespace, settings: Settings) -> int:
     refuse_overwriting(arguments.output, arguments.bag, *arguments.config)
     topics = SensorTopics(arguments.points_topic, arguments.odom_topic, arguments.camera_topic)
     people: set[str] = set()
-    with Bag(arguments.bag) as bag:
+    with Bag(arguments.bag) as bag, _progress(bag) as progress:
         scenes = track_bag(
             bag,
             settings,
@@ -43,6 +45,7 @@ def run(arguments: argparse.Namespace, settings: Settings) -> int:
             stationary=arguments.stationary,
             topics=topics,
             problems=bag.problems,
+            progress=progress,
         )
         write_table(arguments.output, _COLUMNS, _rows(scenes, people))
     warn(bag.path, bag.problems)
@@ -51,13 +54,24 @@ def run(arguments: argparse.Namespace, settings: Settings) -> int:
     return 0
 
 
+@contextmanager
+def _progress(bag: Bag) -> Iterator[Callable[[float], object] | None]:
+    if not (sys.stderr.isatty() and bag.end > bag.start):
+        yield None
+        return
+    from tqdm import tqdm  # late, since importing it costs as much as ten clouds
+
+    with tqdm(desc="tracking", total=math.ceil(bag.end - bag.start), unit="s", leave=False) as bar:
+        yield lambda done: bar.update(int(done) - bar.n)
+
+
 def _rows(scenes: Iterable[Scene], seen: set[str]) -> Iterator[Sequence[object]]:
     for scene in scenes:
         robot, people = scene.robot, scene.people
         if robot:
-            yield scene.t, ROBOT_ID, *robot.position, *robot.velocity, robot.yaw, None, None, None
+            yield scene.t, ROBOT_ID, *robot.position, *robot.velocity, robot.yaw, *[None] * 4
         seen.update(people.ids)
-        sigma = np.sqrt((people.covariance[:, 0, 0] + people.covariance[:, 1, 1]) / 2)
-        columns = [people.position, people.velocity, people.body_yaw, sigma, people.lidar_age, people.camera_age]
+        deviations = np.sqrt(np.einsum("nii->ni", people.covariance).reshape(-1, 2, 2).mean(axis=2))
+        columns = [people.position, people.velocity, people.body_yaw, deviations, people.lidar_age, people.camera_age]
         for name, values in zip(people.ids, np.column_stack(columns).tolist(), strict=True):
             yield scene.t, name, *(None if math.isinf(value) else value for value in values)

@@ -1,8 +1,7 @@
 """Perception over the raw sensor topics of a bag."""
 
-import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from social_metrics.core.errors import SocialMetricsError
@@ -36,18 +35,22 @@ def track_bag(
     stationary: bool = False,
     topics: SensorTopics | None = None,
     problems: list[str] | None = None,
+    progress: Callable[[float], object] | None = None,
 ) -> Iterator[Scene]:
     """The tracker's scenes, streamed as on the robot, or all at the end with hindsight if `smooth`.
 
     What was skipped or looks wrong is appended to `problems`, a line each. Ids are not reused when the tracker resets.
+    `progress` is called with the seconds of the bag that are done.
     """
     inputs = _find_inputs(bag, topics or SensorTopics(), stationary)
     perception = Perception(settings, stationary, hindsight=smooth)
     perception.add_links(bag.static_links())
     log = _Log(perception, inputs)
     has_tracked = False
-    for topic, _, message in _with_progress(bag, inputs):
+    for topic, t, message in bag.messages(inputs, undecoded=OBJECTS_TYPES):
         scenes = log.feed(topic, bag.topics[topic].type, message)
+        if progress:
+            progress(t - bag.start)
         has_tracked = has_tracked or bool(scenes)
         if not smooth:
             yield from scenes
@@ -86,15 +89,6 @@ def _not_the_cameras(bag: Bag, type_name: str) -> str | None:
     """The ZED wrapper offers a cloud and an odometry too, which are not the LiDAR's and the base's."""
     others = [name for name in bag.named(type_name) if _ZED_NODE not in name]
     return others[0] if len(others) == 1 else None
-
-
-def _with_progress(bag: Bag, topics: Iterable[str]) -> Iterable[tuple[str, float, Message]]:
-    messages = bag.messages(topics, undecoded=OBJECTS_TYPES)
-    if not sys.stderr.isatty():
-        return messages
-    from tqdm import tqdm  # late, since importing it costs as much as ten clouds
-
-    return tqdm(messages, "tracking", sum(bag.topics[name].count for name in topics), leave=False, unit=" messages")
 
 
 class _Log:

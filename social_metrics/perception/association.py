@@ -21,7 +21,7 @@ _TIGHT_SPREAD = 0.07**2  # m^2: the residual's variance in a perfect pair
 _PERSON_GAIN = 3.0  # a person who brushes past furniture keeps the one detection of the two
 _CAMERA_ID_GAIN = 2.0
 _LIDAR_SUPPORT_GAIN = 4.0  # the camera's word goes to the body that the LiDAR sees there
-_SHAPE_COST = 3.0  # per unit of score lost
+_SHAPE_COST = 5.0  # per unit of change in the score
 _HEIGHT_SIGMA = 0.3  # m
 _MOST_HEIGHT_COST = 3.0
 
@@ -60,7 +60,9 @@ def _lidar_gains(tracks: Tracks, rows: Ints, detections: Detections, columns: In
     score = detections.score[columns]
     is_person, is_lost = tracks["id"][rows] > 0, detections.t - tracks["lidar_t"][rows] > FRESH
     mismatch = ((tracks["height"][rows] - detections.height[columns]) / _HEIGHT_SIGMA) ** 2 / 2
-    gains = _PERSON_GAIN * (is_person & ~is_lost) - _SHAPE_COST * np.abs(tracks["shape"][rows] - score) * ~is_lost
+    gains = _PERSON_GAIN * (is_person & ~is_lost) - _SHAPE_COST * np.abs(tracks["shape"][rows] - score) * ~(
+        is_person & is_lost
+    )
     gains -= np.where(mismatch > 0, np.minimum(mismatch, _MOST_HEIGHT_COST), 0)
     # Someone lost must not be found again in a piece of furniture, nor lost furniture in a passer-by.
     is_vouched = detections.t - tracks["camera_t"][rows] < FRESH

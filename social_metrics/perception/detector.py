@@ -14,6 +14,7 @@ from social_metrics.perception.segmentation import Segmenter
 from social_metrics.perception.shapes import Outlines, Shapes
 from social_metrics.perception.sweep import Sweep, Twist, prepare_sweep
 
+_HEAP = 16 << 20  # bytes
 _FEWEST_POINTS = 4
 _SMALLEST_TOP = 0.75  # m
 _HIGHEST_BOTTOM = 1.4  # m: what begins higher is a lamp, a sign or a branch
@@ -32,6 +33,8 @@ class Detector:
     """Finds people without a map and without memory: each cloud stands alone."""
 
     def __init__(self, settings: Settings) -> None:
+        # Freeing one large block makes glibc keep its heap, which it would give back and fault in again for each cloud.
+        np.empty(_HEAP, np.uint8)
         self._settings = settings
         self._segmenter = Segmenter(settings.lidar.max_range)
 

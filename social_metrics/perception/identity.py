@@ -14,6 +14,7 @@ from social_metrics.perception.view import Vantage, has_emptied
 _OVERLAP = 0.25  # s for which one person's old and new track may both have been seen
 _SLACK = 0.7  # m
 _STRAYING = 0.6  # m/s, from the way between where someone vanished and where they should be by now
+_NEAREST_NEIGHBOUR = 0.38  # m between the centres of two people
 _SAME_PERSON_GATE = 9.0  # squared standard deviations
 
 
@@ -40,13 +41,19 @@ def are_returning(tracks: Tracks, now: float, vantages: Sequence[Vantage]) -> Bo
 
 
 def _misses(tracks: Tracks, rows: Ints, lost: Ints) -> Floats:
-    """How far each row is from each lost person's way, along which they may have stopped anywhere; inf if both lived."""
+    """How far each row is from each lost person's way, on which they may have stopped; inf if both were seen."""
     seen = seen_at(tracks)
     start = tracks["last_place"][lost]
     way, offset = tracks["state"][lost, :2] - start, tracks["state"][rows, None, :2] - start
     share = np.clip((offset * way).sum(axis=2) / ((way * way).sum(axis=1) + 1e-9), 0, 1)
     follows = seen[lost] < np.minimum(seen[rows] - _OVERLAP / 2, tracks["born"][rows] + _OVERLAP)[:, None]
     return np.where(follows, np.linalg.norm(offset - share[..., None] * way, axis=2), np.inf)
+
+
+def is_part_of_someone(tracks: Tracks, row: int, now: float) -> bool:
+    """Whether a track lies inside a person whom the LiDAR follows: a bag, an arm or a wheel."""
+    others = tracks["state"][(tracks["id"] > 0) & (now - tracks["lidar_t"] < _OVERLAP), :2]
+    return bool((np.hypot(*(others - tracks["state"][row, :2]).T) < _NEAREST_NEIGHBOUR).any())
 
 
 def duplicates(tracks: Tracks, now: float, gone: Bools) -> Iterator[tuple[int, int]]:

@@ -39,7 +39,7 @@ class Outlines:
         top = (_SLICES - 0.5 - is_hit[:, ::-1].argmax(axis=1)) * _SLICE
         bottom = (is_hit.argmax(axis=1) + 0.5) * _SLICE
         middle = np.column_stack([np.bincount(thing, x, count), np.bincount(thing, y, count)])
-        middle /= np.maximum(points, 1)[:, None]
+        middle = middle / np.maximum(points, 1)[:, None]
         gaps = np.count_nonzero(is_hit[:, :-1] & ~is_hit[:, 1:], axis=1) - 1
         beam_gap = np.where(gaps > 0, (top - bottom) / np.maximum(gaps, 1), _SLICE)
         return Outlines(middle, points, top, bottom, np.minimum(beam_gap, _COARSEST_BEAMS * np.hypot(*middle.T)))

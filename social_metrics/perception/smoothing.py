@@ -1,6 +1,7 @@
 """The best estimate with hindsight: a Rauch-Tung-Striebel smoother over each person's detections."""
 
 import dataclasses
+import itertools
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -21,6 +22,7 @@ _PLACE, _COVARIANCE = slice(2, 4), slice(4, 8)
 _LONGEST_PAST = 1200  # sightings kept of something that is no person yet
 _SAFE_PAST = 1.5  # s before it was trusted that count, if until then it looked like furniture
 _NOTICED = (0.0, 0.2, 0.4, 0.6)  # s
+_A_WALK = 1.0  # m
 _UNKNOWN = 1e4  # m^2
 _FACING = ("yaw", "yaw_source", "yaw_confidence")
 
@@ -31,6 +33,7 @@ class History:
     def __init__(self) -> None:
         self._sightings: dict[int, list[list[float]]] = defaultdict(list)
         self._ids: dict[int, int] = {}
+        self._closed_serials = itertools.count(-1, -1)
 
     def add(self, serials: Ints, agility: Floats, detections: Detections, columns: Ints) -> None:
         rows = np.empty((len(columns), len(_SIGHTING)))
@@ -55,7 +58,11 @@ class History:
             sightings[:] = [row for row in sightings if row[_T] > sightings[-1][_T] - _SAFE_PAST]
 
     def doubt(self, serial: int) -> None:
-        """A track has ceased to be a person. If that was a mistake from the start, hindsight leaves it out."""
+        """A track has ceased to be a person. It is left out altogether unless it once moved or was filmed."""
+        person, sightings = self._ids.pop(serial), np.array(self._sightings[serial])
+        if sightings[:, _IS_CAMERA].any() or np.ptp(sightings[:, _PLACE], axis=0).max() > _A_WALK:
+            closed = next(self._closed_serials)
+            self._ids[closed], self._sightings[closed] = person, self._sightings.pop(serial)
 
     def merge(self, serials: Ints, person: int) -> None:
         names = {self._ids[serial] for serial in serials}
@@ -63,7 +70,7 @@ class History:
 
     def end(self, serials: Ints) -> None:
         for serial in set(serials.tolist()) - self._ids.keys():
-            del self._sightings[serial]
+            self._sightings.pop(serial, None)
 
     def smooth(self, scenes: Sequence[Scene], settings: TrackerSettings) -> list[Scene]:
         """The same scenes, with each person from their first sighting to their last, gaps included."""

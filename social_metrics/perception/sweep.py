@@ -1,10 +1,11 @@
 """From a raw cloud to the points that stand on the floor, in the base frame as it was at the stamp."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from social_metrics.core.arrays import Floats, Ints
+from social_metrics.core.arrays import Floats
 from social_metrics.core.cloud import Cloud
 from social_metrics.core.detections import View
 from social_metrics.core.frames import Transform
@@ -16,7 +17,9 @@ from social_metrics.perception.view import build_view
 Twist = tuple[float, float, float]
 
 _MOST_POINTS = 70_000  # a denser cloud shows nothing more of a person, so it is thinned
-_SAMPLES = 3000  # points that suffice for the floor and for the extent of the view
+_DENSE = 22_000  # points, from which close things are hit more often than is useful
+_CLOSE, _CLOSE_STRIDE = 4.0, 3  # m, and every how many of those points are kept
+_SAMPLES = 2500  # points that suffice for the floor and for the extent of the view
 _NO_RETURN = 0.05  # m from the sensor: drivers send zeros for a beam that met nothing
 _FARTHEST_RETURN = 1000.0  # m
 _LONGEST_SWEEP = 1.0  # s
@@ -45,40 +48,55 @@ class Sweep:
 
 def prepare_sweep(cloud: Cloud, mounting: Transform, twist: Twist, settings: Settings) -> Sweep | None:
     """None if the cloud has no return within range."""
-    stride = _stride(len(cloud.x), _MOST_POINTS)
-    origin = mounting.translation.astype(np.float32)[:, None]
-    half_length, half_width = (
-        size / 2 + settings.lidar.body_margin for size in (settings.robot.length, settings.robot.width)
+    rays, time = _returns(cloud)
+    rays = mounting.rotation.astype(np.float32) @ rays
+    origin, robot, lidar = mounting.translation.astype(np.float32)[:, None], settings.robot, settings.lidar
+    x, y, z = rays + origin
+    is_body = (np.abs(x) < robot.length / 2 + lidar.body_margin) & (np.abs(y) < robot.width / 2 + lidar.body_margin)
+    is_near = (x * x + y * y < lidar.max_range**2) & ~is_body
+    near = np.flatnonzero(is_near)
+    if not len(near):
+        return None
+    near = near[:: _stride(len(near), _SAMPLES)]
+    floor = Floor(x[near], y[near], z[near], lidar.max_range)
+    height = z - floor.under(x, y)
+    is_upright = is_near & (height > LOWEST) & (height < HIGHEST)
+    background = rays[:, :: _stride(len(z), _SAMPLES)].copy()
+    sines = _upward_axis(mounting) @ background / np.sqrt(np.einsum("ij,ij->j", background, background))
+    if time is not None and any(twist):
+        _deskew(x, y, time, twist)
+        rays[0], rays[1] = x - origin[0], y - origin[1]
+    sensor_height = float(origin[2, 0] - floor.under(origin[0], origin[1])[0])
+    view = build_view(sensor_height, rays.take(np.flatnonzero(is_upright | is_body), axis=1), background)
+    rows = np.flatnonzero(is_upright)
+    time = None if time is None else time.take(rows)
+    return Sweep(
+        x.take(rows),
+        y.take(rows),
+        height.take(rows),
+        time,
+        view,
+        floor,
+        mounting,
+        math.asin(min(max(sines.max(), -1), 1)),
     )
-    # Missing returns are carried along as NaN, infinity or zeros, since each copy of the cloud costs.
+
+
+def _returns(cloud: Cloud) -> tuple[Floats, Floats | None]:
+    """The returns that are worth their cost, as a (3, n) array, and their times."""
+    stride = _stride(len(cloud.x), _MOST_POINTS)
     with np.errstate(over="ignore", invalid="ignore"):
         rays = np.array([cloud.x[::stride], cloud.y[::stride], cloud.z[::stride]], np.float32)
-        rays = mounting.rotation.astype(np.float32) @ rays
-        x, y, z = rays + origin
-        is_body = (np.abs(x) < half_length) & (np.abs(y) < half_width)
         squared = np.einsum("ij,ij->j", rays, rays)
-        is_return = (squared > _NO_RETURN**2) & (squared < _FARTHEST_RETURN**2)
-        is_near = (x * x + y * y < settings.lidar.max_range**2) & is_return & ~is_body
-        near = _sample(np.flatnonzero(is_near))
-        if not len(near):
-            return None
-        floor = Floor(x.take(near), y.take(near), z.take(near), settings.lidar.max_range)
-        height = z - floor.under(x, y)
-        rows = np.flatnonzero(is_near & (height > LOWEST) & (height < HIGHEST))
-    background = rays.take(_sample(np.flatnonzero(is_return)), axis=1)
-    obstacles = rays.take(np.concatenate([rows, np.flatnonzero(is_body & is_return)]), axis=1)
-    x, y, time = x.take(rows), y.take(rows), None
-    if cloud.time is not None:
-        time = cloud.time[::stride][rows].astype(np.float32)
-        time[~(np.abs(time) < _LONGEST_SWEEP)] = 0
-        if any(twist):
-            _deskew(x, y, time, twist)
-            obstacles[:2, : len(rows)] = x - origin[0], y - origin[1]
-    view = build_view(float(origin[2, 0] - floor.under(origin[0], origin[1])[0]), obstacles, background)
-    sines = (
-        _upward_axis(mounting).astype(np.float32) @ background / np.sqrt(np.einsum("ij,ij->j", background, background))
-    )
-    return Sweep(x, y, height.take(rows), time, view, floor, mounting, float(np.arcsin(np.clip(sines.max(), -1, 1))))
+    kept = (squared > _NO_RETURN**2) & (squared < _FARTHEST_RETURN**2)
+    if stride == 1 and len(kept) > _DENSE:
+        for skipped in range(1, _CLOSE_STRIDE):
+            kept[skipped::_CLOSE_STRIDE] &= squared[skipped::_CLOSE_STRIDE] > _CLOSE**2
+    rows = np.flatnonzero(kept)
+    if cloud.time is None:
+        return rays.take(rows, axis=1), None
+    time = cloud.time[::stride][rows]
+    return rays.take(rows, axis=1), np.where(np.abs(time) < _LONGEST_SWEEP, time, 0).astype(np.float32)
 
 
 def _stride(count: int, most: int) -> int:
@@ -87,10 +105,6 @@ def _stride(count: int, most: int) -> int:
     while stride % 2 == 0 or stride % 5 == 0:
         stride += 1
     return stride
-
-
-def _sample(rows: Ints) -> Ints:
-    return rows[:: _stride(len(rows), _SAMPLES)].copy()
 
 
 def _upward_axis(mounting: Transform) -> Floats:

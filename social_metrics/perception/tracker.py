@@ -15,7 +15,7 @@ from social_metrics.core.settings import Settings
 from social_metrics.perception import facing, trust
 from social_metrics.perception.agreement import Agreement
 from social_metrics.perception.association import FRESH, associate
-from social_metrics.perception.identity import are_returning, duplicates, predecessor
+from social_metrics.perception.identity import are_returning, duplicates, is_part_of_someone, predecessor
 from social_metrics.perception.motion import Motion
 from social_metrics.perception.smoothing import History
 from social_metrics.perception.tracks import blank_tracks, in_world, joined, seen_at, select
@@ -179,6 +179,8 @@ class Tracker:
         is_person |= are_returning(tracks, self.now, self._vantages)
         for row in np.flatnonzero(is_person & (tracks["id"] == 0)):
             earlier = predecessor(tracks, row, self.now, dropped)
+            if earlier is None and is_part_of_someone(tracks, row, self.now):
+                continue
             if earlier is None:
                 tracks["id"][row] = tracks["former_id"][row] or next(self._ids)
             else:

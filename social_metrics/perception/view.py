@@ -8,7 +8,7 @@ import numpy as np
 from social_metrics.core.arrays import Bools, Floats, Ints
 from social_metrics.core.detections import View
 
-_ROWS, _COLUMNS = 16, 720
+_ROWS, _COLUMNS = 16, 576
 _STEEPEST = 0.6  # slope: steeper beams matter only within arm's reach
 _CLEAR = np.iinfo(np.uint16).max  # the beams met only the floor, the ceiling or something out of range
 _PER_METRE = 100
