@@ -32,8 +32,11 @@ def main():
     for name, expected in plain.items():
         np.testing.assert_allclose(getattr(scores, name), expected, rtol=1e-6, atol=1e-6, err_msg=name)
     print(f"1000 paths x 30 steps x 20 people: all {len(plain)} scores equal the plain loop's to 1e-6")
-    rounds = [(timed(score), timed(partial(plain_scores, scene, paths, t, SETTINGS), 1)) for _ in range(3)]
-    fast, slow = np.median(rounds, axis=0)
+    # Turn by turn, a hundredth of the loop and one whole call, so that both meet the same state of the machine.
+    turns = [
+        (timed(score, 1), timed(partial(plain_scores, scene, part, t, SETTINGS), 1)) for part in np.split(paths, 100)
+    ]
+    fast, slow = np.median(turns, axis=0) * (1, len(turns))
     print(
         f"  {1e3 * fast:.1f} ms, {fast / CYCLE:.0%} of a 50 ms cycle; plain loop {slow:.2f} s: {slow / fast:.0f} times"
     )

@@ -17,8 +17,8 @@ _ELEMENTS_AT_ONCE = 64_000  # enough to hide the cost of a numpy call, and few e
 _ROUNDING = 1e-14  # share of its squares that is added to v.v, which then stays above 0
 _NOT_CLOSING = 1e-9  # m^2/s of -r.v, below which rounding decides its sign
 _TIE = 1e-10  # m^2 between squared distances that count as equal
-_TINY = 1e-100  # s: the time left to a pair that is not closing, whose PTTC is then beyond _NEVER
-_NEVER = 1e50  # s
+_TINY = 1e-100  # s^2: the squared time left to a pair that is not closing, whose squared PTTC then passes _NEVER
+_NEVER = 1e50  # s^2
 
 # glibc keeps free memory only up to twice the largest block that it has freed. After this one it keeps a call's arrays,
 # which saves a sixth of the time in page faults.
@@ -89,29 +89,28 @@ def _measure_pairs(rr: Floats, closing: Floats, vv: Floats, dt: Floats, settings
     miss_squared = np.abs(np.subtract(rr[:-1], closing, out=closing), out=closing)
     time_short = time_to_closest - dt  # from the segment's end to the closest point
     time_short *= time_short > 0
-    least_squared = np.square(time_short)
-    least_squared *= vv
+    short_squared = np.square(time_short, out=time_short)
+    least_squared = short_squared * vv
     least_squared += miss_squared
     least = least_squared.min(axis=0)
     # Of two segments that meet at the closest point, the later counts: the turn there is what avoids the person.
     closest = _last_row(least_squared <= least + _TIE)
     min_distance = np.sqrt(least)
 
-    # With s the time left to the closest point, PTTC is s + m / s, which is least at the root of m.
+    # With s the time left to the closest point and m = miss^2 / v.v, PTTC is (s^2 + m) / s: least where s^2 = m.
     m = np.divide(miss_squared, vv, out=least_squared)
-    time_left = np.sqrt(m)
-    np.maximum(np.minimum(time_left, time_to_closest, out=time_left), time_short, out=time_left)
-    time_left += _TINY
-    pttc = np.divide(m, time_left, out=m)
-    pttc += time_left
-    min_pttc = pttc.min(axis=0)
-    min_pttc[min_pttc > _NEVER] = np.inf
+    left_squared = np.square(time_to_closest, out=time_to_closest)
+    np.maximum(np.minimum(left_squared, m, out=left_squared), short_squared, out=left_squared)
+    m += left_squared
+    left_squared += _TINY
+    pttc_squared = np.divide(np.square(m, out=short_squared), left_squared, out=short_squared)
+    least = pttc_squared.min(axis=0)
+    min_pttc = np.where(least < _NEVER, np.sqrt(least), np.inf)
     distance_then, top_edge = min_distance.copy(), max(settings.comfort.distance_at_min_pttc_edges, default=0.0)
-    near = np.flatnonzero((min_distance < top_edge) & (min_pttc < np.inf))
-    urgent = _last_row(pttc.take(near, axis=1) == min_pttc[near]) * len(least) + near
-    distance_then[near] = np.sqrt(miss_squared.take(urgent) + vv.take(urgent) * time_left.take(urgent) ** 2)
+    near = np.flatnonzero((min_distance < top_edge) & (least < _NEVER))
+    urgent = _last_row(pttc_squared.take(near, axis=1) == least[near]) * len(least) + near
+    distance_then[near] = np.sqrt(m.take(urgent) * vv.take(urgent))
 
-    np.copyto(miss_squared, rr[:-1], where=vv < STILL**2)
     safety = np.zeros(len(least))
     near = np.flatnonzero(min_distance < settings.classic.bis_distance)
     safety[near] = bis_safety(np.sqrt(np.abs(rr.take(near, axis=1))).T, settings.classic.bis_distance)
@@ -120,7 +119,7 @@ def _measure_pairs(rr: Floats, closing: Floats, vv: Floats, dt: Floats, settings
         closest,
         min_pttc,
         distance_then,
-        *_conflict(miss_squared, closest, dt[:, 0], settings.conflict.reach),
+        *_conflict(miss_squared, rr, vv, closest, dt[:, 0], settings.conflict.reach),
         safety,
     )
 
@@ -131,11 +130,16 @@ def _last_row(chosen: Bools) -> Ints:
     return (chosen.view(np.uint8) * rows[:, None]).max(axis=0).astype(np.intp)
 
 
-def _conflict(miss_squared: Floats, closest: Ints, dt: Floats, reach: float) -> tuple[Floats, Floats, Floats]:
+def _conflict(
+    miss_squared: Floats, rr: Floats, vv: Floats, closest: Ints, dt: Floats, reach: float
+) -> tuple[Floats, Floats, Floats]:
     """Intensity, and the peak and the last potential of the approach; worked out only for pairs in conflict."""
     intensity, peak, last = np.zeros((3, len(closest)))
     pairs = np.flatnonzero((miss_squared < reach**2).any(axis=0))
-    potential = 1 - np.sqrt(miss_squared.take(pairs, axis=1)) / reach
+    potential = miss_squared.take(pairs, axis=1)
+    if (is_still := vv.take(pairs, axis=1) < STILL**2).any():
+        potential[is_still] = np.abs(rr[:-1].take(pairs, axis=1)[is_still])
+    potential = 1 - np.sqrt(potential) / reach
     potential *= potential > 0
     intensity[pairs] = dt @ potential
     last[pairs] = potential[closest[pairs], np.arange(len(pairs))]
