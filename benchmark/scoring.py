@@ -11,14 +11,14 @@ from pathlib import Path
 import numpy as np
 from rosbags.highlevel import AnyReader
 
-from social_metrics.offline.bags import Bag
+from social_metrics.offline.bags import Bag, BagWriter
 from social_metrics.offline.tables import write_table
 from social_metrics.sim.loading import load_scenario
 from social_metrics.sim.recording import write_bag
 from social_metrics.sim.simulation import Simulation
 
 TRIALS, TRIAL_SECONDS = 160, 30
-BAG_SECONDS = 20
+BAG_SECONDS = 10
 
 # Start-up is timed apart, since it would hide how the work grows. Unlike ru_maxrss, VmHWM owes nothing to the parent.
 MEASURED_RUN = """
@@ -52,6 +52,14 @@ def write_raw_bag(path, seconds):
     return path
 
 
+def without_camera(source, path):
+    with Bag(source) as bag, BagWriter(path) as writer:
+        for topic, nanoseconds, data in bag.raw(name for name in bag.topics if "zed" not in name):
+            writer.add_topic(topic, bag.topics[topic].type)
+            writer.write_nanoseconds(topic, nanoseconds, data)
+    return path
+
+
 def measured(path):
     command = [sys.executable, "-c", MEASURED_RUN, path, path.with_name(f"{path.stem}_results")]
     return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
@@ -70,10 +78,17 @@ def batch_of_tables(folder):
     print(f"    {recorded / wall:.0f} x real time by the clock, {recorded / processor:.0f} x a core", flush=True)
 
 
+def print_speed(what, seconds, run):
+    whole, work = seconds / run["whole"], seconds / run["work"]
+    print(
+        f"{what}, {seconds} s: {whole:.1f} x real time a core ({work:.1f} without start-up), {run['megabytes']:.0f} MB"
+    )
+
+
 def scaling(what, short_path, long_path, seconds):
     short, long = measured(short_path), measured(long_path)
     for length, run in ((seconds, short), (10 * seconds, long)):
-        print(f"{what} of {length} s: {length / run['whole']:.0f} x real time a core, {run['megabytes']:.0f} MB")
+        print_speed(what, length, run)
     whole, work, memory = (long[key] / short[key] for key in ("whole", "work", "megabytes"))
     print(f"    {whole:.1f} x the time ({work:.1f} x without start-up), {memory:.2f} x the memory", flush=True)
 
@@ -96,6 +111,7 @@ def main(folder):
     scaling("A table", *tables, 300)
     bags = [write_raw_bag(folder / f"bag{seconds}", seconds) for seconds in (BAG_SECONDS, 10 * BAG_SECONDS)]
     scaling("A raw bag (16 beams and the camera)", *bags, BAG_SECONDS)
+    print_speed("A raw bag (16 beams alone)", 10 * BAG_SECONDS, measured(without_camera(bags[1], folder / "lidar")))
     reading(bags[1])
 
 

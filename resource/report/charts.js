@@ -1,6 +1,6 @@
 // The curves and lanes of a trial over one axis of time. Each shows its value at the cursor.
 
-const AXIS_WIDTH = 44;
+const AXIS_WIDTH = 60;
 const CHART_HEIGHT = 60;
 const LANE_HEIGHT = 15;
 const MOST_LANES = 5;
@@ -46,7 +46,7 @@ class Charts {
       { series: this.focus, column: "human", role: "person", label: "person " },
     ];
     this.addChart("Conflict potential (CP)", "", everyone("potential"), [0, 1]);
-    const size = Math.max(...extent([1, ...this.focus.robot, ...this.focus.human]).map(Math.abs));
+    const size = roundStep(Math.max(...extent([1, ...this.focus.robot, ...this.focus.human]).map(Math.abs)));
     this.addChart("Contributions to CP, summed (down resolves)", "", shares, [-size, size]);
     this.addChart("Projected time to collision (PTTC)", "s", everyone("pttc"), [0, HIGHEST_PTTC], report.pttcThreshold);
     const furthest = Math.max(6, 2 * extent(this.focus.distance)[0]);
@@ -110,7 +110,7 @@ class Charts {
     if (this.replay.groups.length) add(caption, "span", { class: "key group" }, "in a group");
     lanes.forEach((id, lane) => {
       const top = 3 + lane * LANE_HEIGHT;
-      const short = id.length > 6 ? `${id.slice(0, 5)}\u2026` : id;
+      const short = id.length > 8 ? `${id.slice(0, 3)}\u2026${id.slice(-3)}` : id;
       draw(draw(content, "text", { x: AXIS_WIDTH - 6, y: top + 9, "text-anchor": "end" }, short), "title", {}, id);
       for (const [, state, start, end] of this.replay.states.filter(([person]) => person === id)) {
         draw(this.addBar(content, start, end, { class: `solid ${state}`, y: top, height: 10 }), "title", {}, state);

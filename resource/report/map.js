@@ -8,7 +8,7 @@ const LEAST_TRAVEL = 0.03; // m in a step, for the direction of a robot without 
 
 class TopView {
   constructor(replay, focus, follow, choosePerson) {
-    Object.assign(this, { replay, focus, follow, svg: byId("map") });
+    Object.assign(this, { replay, focus, follow, svg: byId("map"), places: new Map() });
     this.svg.replaceChildren();
     [this.width, this.height] = [this.svg.clientWidth || 1, this.svg.clientHeight || 1];
     // SVG keeps few digits, which map coordinates would use up.
@@ -20,6 +20,7 @@ class TopView {
     this.alarm = draw(this.svg, "text", { x: 10, y: 20, style: "fill: var(--failed); font: 600 14px system-ui" });
     if (report.world) this.drawWorld(report.world);
     const people = [...replay.people].sort((a, b) => (a === focus) - (b === focus));
+    this.bonds = draw(this.floor, "path", { class: "curve group" });
     this.link = draw(this.floor, "path", { class: "threshold", "vector-effect": "non-scaling-stroke" });
     this.people = people.map((series) => this.addPerson(series, choosePerson));
     this.robot = this.addRobot();
@@ -113,6 +114,7 @@ class TopView {
       set(person.label, { x, y: y - report.bodyRadius * this.scale - 5, "text-anchor": "middle" });
       if (person.series === this.focus) set(this.link, { d: pathThrough([robot, point]) });
     }
+    this.drawBonds(time);
     const stop = this.replay.stops?.find(([, , start, end]) => start <= time && time <= end);
     set(this.robot.body, { class: stop ? "stop" : "robot" });
     this.alarm.textContent = stop ? `Stopped by the guard${stop[0] && ": "}${stop[0].replaceAll("_", " ")}` : "";
@@ -121,6 +123,7 @@ class TopView {
   /** Moves an agent to a step, and returns where it is, or null while it is not seen. */
   place({ series, points, trail, body }, step, yaw) {
     const point = this.local([valueAt(series, "x", step), valueAt(series, "y", step)]);
+    this.places.set(series.id ?? "robot", point);
     body.style.display = trail.style.display = point ? "" : "none";
     if (!point) return null;
     const index = Math.floor(step - series.first) + 1;
@@ -128,6 +131,20 @@ class TopView {
     set(trail, { d: pathThrough([...recent, point]) });
     set(body, { transform: `translate(${point}) rotate(${(yaw * 180) / Math.PI})` });
     return point;
+  }
+
+  /** Joins the members of each group to its middle. */
+  drawBonds(time) {
+    const groups = new Map();
+    for (const [id, group, start, end] of this.replay.groups) {
+      const point = start <= time && time < end && this.places.get(id);
+      if (point) groups.set(group, [...(groups.get(group) ?? []), point]);
+    }
+    const spokes = [...groups.values()].flatMap((points) => {
+      const middle = [0, 1].map((axis) => points.reduce((sum, point) => sum + point[axis], 0) / points.length);
+      return points.map((point) => pathThrough([middle, point]));
+    });
+    set(this.bonds, { d: spokes.join("") });
   }
 
   drawGrid() {

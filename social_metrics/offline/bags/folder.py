@@ -91,15 +91,7 @@ def read_manifest(path: Path) -> Manifest:
         raise SocialMetricsError(f"{path}: holds no .db3, .mcap or .bag file; give the folder of one bag")
     listed = _read_metadata(path)
     if listed and any(file.is_file() for file in listed.files):
-        listed.problems += [f"{file.name} is missing" for file in listed.files if not file.is_file()]
-        listed.files = [file for file in listed.files if file.is_file()]
-        stems = {bag_stem(file) for file in listed.files}
-        for file in (file for file in files if bag_stem(file) not in stems):
-            if _part(file)[0] == _part(listed.files[0])[0]:
-                listed.files.append(file)
-            else:
-                listed.notes.append(f"{file.name} is not in {METADATA}, and was not read")
-        return listed
+        return _reconciled(listed, files)
     if len({_part(file)[0] for file in files}) > 1:
         raise SocialMetricsError(f"{path}: holds several bags ({files[0].name}, {files[-1].name}); give one of them")
     # A recorder that dies while it packs a file leaves both forms; the plain one is whole.
@@ -111,6 +103,19 @@ def read_manifest(path: Path) -> Manifest:
     if absent := numbers[-1] + 1 - sum(number >= 0 for number in set(numbers)):
         manifest.problems.append(f"the files are numbered up to {numbers[-1]}, and {absent} of them are missing")
     return manifest
+
+
+def _reconciled(listed: Manifest, files: list[Path]) -> Manifest:
+    """The metadata's list of files, set against those that are there."""
+    listed.problems += [f"{file.name} is missing" for file in listed.files if not file.is_file()]
+    listed.files = [file for file in listed.files if file.is_file()]
+    stems = {bag_stem(file) for file in listed.files}
+    for file in (file for file in files if bag_stem(file) not in stems):
+        if _part(file)[0] == _part(listed.files[0])[0]:
+            listed.files.append(file)
+        else:
+            listed.notes.append(f"{file.name} is not in {METADATA}, and was not read")
+    return listed
 
 
 def _read_metadata(folder: Path) -> Manifest | None:
