@@ -41,6 +41,7 @@ def generate_launch_description() -> LaunchDescription:
         *(text(f"{name}_topic", topic, f"The driver's topic for `{name}`") for name, topic in DRIVER_TOPICS.items()),
         text("cmd_vel_in_topic", f"{ROBOT_NAMESPACE}/cmd_vel_in", "Where the guard takes its commands from"),
         text("camera", "wrapper", "Where the camera's bodies come from", choices=list(CAMERA_NODES)),
+        text("pyzed_python", "", "For camera:=pyzed: the full path of a Python that has pyzed, if this one has not"),
         switch("advisor", True, "Start the advisor"),
         switch("safe_filter", False, "Filter the commands on cmd_vel_planner before the guard"),
         switch("teleop", False, "Drive with a gamepad, through the guard"),
@@ -62,10 +63,12 @@ def generate_launch_description() -> LaunchDescription:
 def robot(arguments: Arguments) -> list[Any]:
     topics = {name: arguments[f"{name}_topic"] for name in (*DRIVER_TOPICS, "cmd_vel_in")}
     extras = [name for name in ("advisor", "safe_filter") if is_on(arguments[name])]
-    bag = f"{full_path(arguments['record_folder'])}/{time.strftime('%Y-%m-%d_%H-%M-%S')}"
-    graph = robot_graph(
-        config_files(arguments), topics, arguments["camera"], extras, bag if is_on(arguments["record"]) else ""
-    )
+    bag = ""
+    if is_on(arguments["record"]):
+        bag = f"{full_path(arguments['record_folder'])}/{time.strftime('%Y-%m-%d_%H-%M-%S')}"
+    # Not resolved, since a virtual environment's Python is a link to the system's.
+    python = os.path.expanduser(arguments["pyzed_python"])  # noqa: PTH111
+    graph = robot_graph(config_files(arguments), topics, arguments["camera"], extras, bag, python)
     actions = graph_actions(graph, arguments)
     if is_on(arguments["teleop"]):
         actions += gamepad(topics["cmd_vel_in"])

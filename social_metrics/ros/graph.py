@@ -62,10 +62,14 @@ def robot_graph(
     camera: str = "wrapper",
     extras: Sequence[str] = (),
     bag: str = "",
+    pyzed_python: str = "",
 ) -> Graph:
     """The graph on the robot: the only one whose commands reach a base."""
     names = [*_ALWAYS, "guard_backstop", *CAMERA_NODES[camera], *extras]
-    processes = _processes(names, {"recorder": {"bag": bag}} if bag else {}, config, topics)
+    own = {"recorder": {"bag": bag}} if bag else {}
+    if camera == "pyzed":
+        own["zed_camera"] = {"python": pyzed_python}
+    processes = _processes(names, own, config, topics)
     for process in processes:
         if process.executable in _SENDS_COMMANDS:
             process.remaps["cmd_vel_out"] = "/cmd_vel"
@@ -153,7 +157,7 @@ def _processes(
     remaps: Mapping[str, str],
     **shared: Any,
 ) -> list[Process]:
-    everyone = [*names, *own_parameters]
+    everyone = list(dict.fromkeys([*names, *own_parameters]))
     watched = [name for name in everyone if name != "mountings"]
     parameters = {
         **own_parameters,
