@@ -62,9 +62,7 @@ def detection():
     for count in (1, 2, 4, 8, 16):
         scans = [np.vstack(lab.scans[start : start + count]) for start in range(0, 100, 10)]
         (ours,) = detection_times(scans, lab.sensor_height, with_peer=False)
-        print(
-            f"{count} scans as one, {len(scans[0]):,} points: {ours:.1f} ms, {1e6 * ours / len(scans[0]):.0f} ns a point"
-        )
+        print(f"{count} stacked, {len(scans[0]):,} points: {ours:.1f} ms, {1e6 * ours / len(scans[0]):.0f} ns a point")
 
 
 def tracking():

@@ -151,7 +151,7 @@ class Ego:
 
 
 def _sample(odometry: Odometry) -> _Sample:
-    return _Sample(*(getattr(odometry, name) for name in _Sample._fields))
+    return _Sample(odometry.t, odometry.x, odometry.y, odometry.yaw, odometry.vx, odometry.vy, odometry.yaw_rate)
 
 
 def _turned(x: float, y: float, angle: float) -> tuple[float, float]:
@@ -165,4 +165,4 @@ def _advanced(sample: _Sample, t: float) -> _Sample:
     half_turn = sample.yaw_rate * dt / 2
     chord = dt * (math.sin(half_turn) / half_turn if half_turn else 1.0)
     dx, dy = _turned(sample.vx * chord, sample.vy * chord, sample.yaw + half_turn)
-    return sample._replace(t=t, x=sample.x + dx, y=sample.y + dy, yaw=sample.yaw + 2 * half_turn)
+    return _Sample(t, sample.x + dx, sample.y + dy, sample.yaw + 2 * half_turn, sample.vx, sample.vy, sample.yaw_rate)

@@ -26,6 +26,7 @@ _TRUNK_AREA = 0.09  # m^2 in plan, with the arms, of an adult
 _ADULT_HEIGHT = 1.7  # m
 _DEPTH_TO_CENTRE = (0.06, 0.18)  # m, least and most
 _SIGMA_ACROSS, _SIGMA_ALONG = 0.035, 0.045  # m, for a well-seen trunk
+_UNKNOWN_TIME = 0.06  # s: the root mean square of a 10 Hz sweep's times
 _SIGMA_OF_POINT = 0.15  # m
 
 
@@ -71,6 +72,10 @@ class Detector:
         around = self._segmenter.count_around(shape.surface + viewpoint, sweep.height > _UPPER_BODY)
         crowding = np.maximum(around - np.bincount(thing, height > _UPPER_BODY, len(is_cut)), 0) / outline.points
         position, covariance = _centres(outline, shape, is_cut)
+        if sweep.time is None:
+            # Nothing tells when in the sweep a body was hit, so it may lie anywhere along the robot's own motion.
+            blur = _UNKNOWN_TIME * (twist[:2] + twist[2] * position[:, ::-1] * (-1, 1))
+            covariance += blur[:, :, None] * blur[:, None]
         columns = {
             "position": position + viewpoint,
             "covariance": covariance,

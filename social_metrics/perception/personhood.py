@@ -75,7 +75,7 @@ def _headless(outline: Outlines, shape: Shapes, crowding: Floats) -> Floats:
         * _band(outline.top, 1.0, 1.2, 1.75, 1.9)
         * _rising(shape.bulge, 0.0, 0.05)
         * _falling(crowding, 0.2, 0.8)
-        * _rising(shape.roughness, 0.015, 0.028)
+        * _rising(shape.roughness, 0.015, 0.024)
     )
 
 

@@ -26,8 +26,8 @@ _BODY_RADIUS = 0.3  # m
 _ESTABLISHED = 5  # detections, after which a thing is remembered while it is hidden
 _THING_MEMORY = 2.0  # s
 _CAMERA_DISCOUNT = 6.0  # on its variance beside the LiDAR, since its errors last for many frames
-_SLOWING = 1.5  # s
-_CAMERA_COAST = 0.5  # s: a camera drops a few frames now and then
+_SLOWING = 1.5  # s in which a hidden person's presumed speed falls to a third
+_DROP_OUT = 0.5  # s: sensors lose a few frames now and then
 
 
 class Tracker:
@@ -74,16 +74,11 @@ class Tracker:
     def people(self) -> People:
         """Everyone who is reported, as of `now`."""
         tracks = self._tracks
-        unseen = self.now - seen_at(tracks)
+        coast, silence = self._settings.max_coast, max(self._settings.max_coast, _DROP_OUT)
         is_blind = np.hypot(*(tracks["state"][:, :2] - self._lidar_origin).T) < self._lidar.min_range + _BODY_RADIUS
-        # A cloud that has not come yet says nothing of who is hidden.
-        is_followed = (
-            (self._lidar_t - tracks["lidar_t"] <= self._settings.max_coast)
-            & (unseen < _CAMERA_COAST + self._settings.max_coast)
-            if math.isfinite(self._lidar_t)
-            else False
-        )
-        is_filmed = self.now - tracks["camera_t"] < max(_CAMERA_COAST, self._settings.max_coast)
+        # Only a cloud that has come says that someone is hidden.
+        is_followed = (tracks["lidar_t"] >= self._lidar_t - coast) & (self.now - tracks["lidar_t"] < coast + silence)
+        is_filmed = self.now - tracks["camera_t"] < silence
         tracks = joined(tracks, (tracks["id"] > 0) & (is_followed | is_filmed | is_blind), 0)
         return People(
             tuple(map(str, tracks["id"].tolist())),
@@ -170,7 +165,9 @@ class Tracker:
 
     def _judge(self, robot: RobotState) -> None:
         tracks = self._tracks
-        is_person = trust.are_people(tracks, self.now, robot, self._settings.trust_shape)
+        # Scores that come without a view are another detector's, and are taken as they are.
+        is_under_way = bool(self._vantages) and math.hypot(*robot.velocity) > trust.STANDING
+        is_person = trust.are_people(tracks, self.now, is_under_way, self._settings.trust_shape)
         for row in np.flatnonzero(~is_person & (tracks["id"] > 0)):
             tracks["former_id"][row], tracks["id"][row] = tracks["id"][row], 0
             if self._history:

@@ -6,7 +6,6 @@ import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats, Ints
 from social_metrics.core.detections import Detections
-from social_metrics.core.scene import RobotState
 from social_metrics.perception.personhood import POSSIBLE
 from social_metrics.perception.tracks import Tracks
 from social_metrics.perception.view import Vantage, has_emptied
@@ -27,7 +26,7 @@ _STEPS, _WALK = 1.5, 2.8  # evidence of motion that suffices with that hint, and
 _VOUCHES = 1.2
 _FADING = 0.8  # of the evidence, from one detection to the next
 _CAMERA_MEMORY = 5.0  # s
-_STANDING = 0.2  # m/s
+STANDING = 0.2  # m/s
 
 
 def note_shape(tracks: Tracks, rows: Ints, detections: Detections, columns: Ints) -> None:
@@ -47,7 +46,8 @@ def note_motion(tracks: Tracks, rows: Ints, detections: Detections, columns: Int
     step = _STEP + _BEARING_ERROR * np.hypot(*(places - detections.origin).T)
     age = detections.t - tracks["anchor_t"][rows]
     moved = np.isfinite(age) & ~tracks["is_proven"][rows] & (np.hypot(*(places - tracks["anchor"][rows]).T) > step)
-    moved &= detections.score[columns] > _MOVING_SHAPE
+    # Without a view nothing can check the motion, so the detector's word must count for more.
+    moved &= detections.score[columns] > (_MOVING_SHAPE if detections.view else _LOST_SHAPE)
     if detections.view and moved.any():
         moved[moved] = _is_real_motion(
             tracks["anchor"][rows[moved]], tracks["anchor_t"][rows[moved]], places[moved], vantages
@@ -77,16 +77,16 @@ def note_camera(tracks: Tracks, rows: Ints, detections: Detections, columns: Int
     tracks["camera_covariance"][rows] = detections.covariance[columns]
 
 
-def are_people(tracks: Tracks, now: float, robot: RobotState, trust_shape: bool) -> Bools:
+def are_people(tracks: Tracks, now: float, is_under_way: bool, trust_shape: bool) -> Bools:
     """Judge every track, and remember which have been proven."""
     shape, was_person = tracks["shape"], tracks["id"] > 0
     is_vouched = (tracks["vouches"] > _VOUCHES) & (now - tracks["camera_t"] < _CAMERA_MEMORY)
-    is_standing = np.hypot(tracks["state"][:, 2], tracks["state"][:, 3]) < _STANDING
+    is_standing = np.hypot(tracks["state"][:, 2], tracks["state"][:, 3]) < STANDING
     # A track that has slipped onto furniture stands still and looks like nobody.
     is_lifeless = is_standing & (shape < _LIFELESS_SHAPE) & (tracks["shape_weight"] >= _SHAPE_MEMORY)
     has_moved = np.where(shape > _HINT_OF_SHAPE, tracks["moves"] > _STEPS, (tracks["moves"] > _WALK) & ~is_standing)
     has_moved &= shape > _MOVING_SHAPE
     tracks["is_proven"] = is_vouched | has_moved | (tracks["is_proven"] & ~is_lifeless)
-    human, doubt = _PROOF_AT_REST if np.hypot(*robot.velocity) < _STANDING else _PROOF_UNDER_WAY
+    human, doubt = _PROOF_UNDER_WAY if is_under_way else _PROOF_AT_REST
     sure_shape = shape * tracks["hits"] / (tracks["hits"] + doubt)
     return tracks["is_proven"] | (trust_shape & np.where(was_person, shape > _LOST_SHAPE, sure_shape > human))
