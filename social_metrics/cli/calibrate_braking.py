@@ -44,7 +44,7 @@ def run(arguments: argparse.Namespace, settings: Settings) -> int:
     keeps_an_axis = any(speed and all(run.is_sideways != axis for run in runs) for axis, speed in calibrated.items())
     values = braking_settings(runs, earlier.delay if keeps_an_axis else 0.0)
     kept = flatten(read_yaml(output)) if output.exists() else {}
-    comment = f"Braking fitted to {len(runs)} stops, at {RESERVE:.0%} of the weakest deceleration."
+    comment = f"Braking fitted to {len(runs)} stop(s), at {RESERVE:.0%} of the weakest deceleration."
     write_settings(output, kept | values, f"{comment}\nMeasure again when the floor, the wheels or the load change.")
 
     print("time (s)  axis  speed (m/s)  delay (s)  deceleration (m/s^2)  distance (m)")

@@ -1,6 +1,6 @@
 """The stop field and the slowing field.
 
-A twist is followed both along its arc and straight on, since a base that brakes hard may skid or lose its turn first.
+A twist is followed along its arc, straight on, and in between: a base that brakes hard may skid or lose its turn first.
 """
 
 import math
@@ -18,6 +18,8 @@ from social_metrics.safety.senses import STANDSTILL, Surroundings
 
 _STANDOFF = 0.5  # s of creeping that stay free beyond the braking path, for the toes below the scan plane
 _GENTLE_TURN = 0.01  # rad/s: below this, the arc and the straight path are one
+_FAN_SPACING = 1.5  # half-widths of the footprint between neighbouring paths
+_MOST_FAN_GAPS = 16
 _BACKING_AWAY = math.cos(math.radians(120))
 _PROBE_STEP = 0.5  # m between the places along the path that must be in view
 
@@ -82,12 +84,22 @@ class ProtectiveFields:
     def _stopping_length(self, twist: Twist) -> float:
         return self._reaction + braking_time(twist, self._settings) / 2
 
+    def _fan(self, twist: Twist) -> list[Twist]:
+        """The twist, then ever gentler turns down to none: so many that their footprints overlap where they stop."""
+        speed, yaw_rate = abs(twist.velocity), abs(twist.yaw_rate)
+        if yaw_rate <= _GENTLE_TURN or speed <= STANDSTILL:
+            return [twist]
+        spread = speed * yaw_rate * self._stopping_length(twist) ** 2 / 2
+        narrowest = min(self._footprint.half_length, self._footprint.half_width)
+        gaps = min(math.ceil(spread / (_FAN_SPACING * narrowest)), _MOST_FAN_GAPS)
+        return [Twist(twist.vx, twist.vy, twist.yaw_rate * (1 - step / gaps)) for step in range(gaps + 1)]
+
     def _braking_paths(self, last_sent: Twist) -> Sweeps:
         sweeps: Sweeps = []
         for twist in (self._measured, last_sent):
             if self._footprint.speed(twist) > STANDSTILL:
                 length = self._stopping_length(twist)
-                sweeps += [(path, length) for path in _paths(twist)]
+                sweeps += [(path, length) for path in self._fan(twist)]
         if self._request_speed:
             creep = self._request.scaled(min(1.0, self._guard.creep_speed / self._request_speed))
             sweeps.append((creep, self._stopping_length(creep) + _STANDOFF))
@@ -97,7 +109,7 @@ class ProtectiveFields:
         """The request's own arc first."""
         if not self._request_speed:
             return []
-        paths = _paths(self._request)
+        paths = self._fan(self._request)
         if self._measured_speed > self._guard.creep_speed:
             # On its way from the one twist to another, the base follows neither.
             pairs = list(zip(self._measured.scaled(self._request_speed / self._measured_speed), paths[0], strict=True))
@@ -164,8 +176,3 @@ class ProtectiveFields:
         if not velocity or self._request_speed > self._guard.creep_speed:
             return False
         return bool(((self._view.too_close / velocity).real * abs(velocity) < _BACKING_AWAY).all())
-
-
-def _paths(twist: Twist) -> list[Twist]:
-    turns_and_travels = abs(twist.yaw_rate) > _GENTLE_TURN and abs(twist.velocity) > STANDSTILL
-    return [twist, twist.straight()] if turns_and_travels else [twist]

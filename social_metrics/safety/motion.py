@@ -28,9 +28,6 @@ class Twist(NamedTuple):
         """The same path at another speed."""
         return Twist(self.vx * factor, self.vy * factor, self.yaw_rate * factor)
 
-    def straight(self) -> "Twist":
-        return Twist(self.vx, self.vy, 0.0)
-
     def after(self, duration: float) -> "Pose":
         """Where this twist takes a robot that starts at the origin."""
         half_turn = self.yaw_rate * duration / 2

@@ -23,7 +23,7 @@ def twist_type(is_stamped: bool) -> str:
 
 def decode_command(message: Message) -> Twist:
     """From a Twist or a TwistStamped. NaN in a part that the base ignores spoils the whole command too."""
-    twist = getattr(message, "twist", message)
+    twist: Message = getattr(message, "twist", message)
     if not math.isfinite(twist.linear.z + twist.angular.x + twist.angular.y):
         return _NO_TWIST
     return Twist(twist.linear.x, twist.linear.y, twist.angular.z)

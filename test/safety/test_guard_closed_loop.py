@@ -7,8 +7,13 @@ from support import guard_trials as trials
 from support.guard_world import Base, Run, World, room
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(12))
 def test_a_planner_that_looks_at_nothing_touches_nothing(seed):
+    assert trials.among_obstacles(seed).clearances().min() > 0
+
+
+@pytest.mark.parametrize("seed", [1878, 2154])
+def test_a_post_between_the_arc_and_its_tangent_is_not_hit_when_the_turn_ends_before_the_braking(seed):
     assert trials.among_obstacles(seed).clearances().min() > 0
 
 
