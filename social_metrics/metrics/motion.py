@@ -13,12 +13,13 @@ import numpy as np
 from social_metrics.core.arrays import Bools, Floats
 from social_metrics.core.trajectories import Track
 from social_metrics.metrics.geometry import or_zero
-from social_metrics.metrics.noise import SWAY_MEMORY, TRACKER_MEMORY, axis_variances, scatter, spikes, sway
+from social_metrics.metrics.noise import SWAY_MEMORY, axis_variances, scatter, spikes, sway
 from social_metrics.metrics.smoothing import smooth
 
 # The least agility, in m^2/s^3, that each estimate allows an agent who seems to go straight.
 SHARP_AGILITY = 0.02
 STEADY_AGILITY = 2e-5
+TRACKED_AGILITY = 1e-4  # the steady one of a tracker's positions, which have been smoothed once already
 SAME_MOMENT = 9e-5  # s; closer samples would only make the equations singular
 GAP_STEPS = 3  # a gap is at least this many of the track's usual steps long
 
@@ -109,10 +110,9 @@ def estimate(track: Track) -> Estimate:
         return Estimate(given, given)
     position_variance, velocity_variance = or_zero(axis_variances(track.covariance))
     sharp = Motion(t, position, velocity, np.sqrt(position_variance), np.sqrt(velocity_variance))
-    variance = np.maximum(position_variance * max(TRACKER_MEMORY / period, 1.0), wobble)
-    steady = _fitted(t, position, variance, period, STEADY_AGILITY)
+    steady = _fitted(t, position, np.maximum(position_variance, wobble), period, TRACKED_AGILITY)
     # Of a brief track, the tracker knows more than its positions show.
-    is_better = variance.any() and np.median(steady.velocity_std) < np.median(sharp.velocity_std)
+    is_better = np.median(steady.velocity_std) < np.median(sharp.velocity_std)
     return Estimate(sharp, steady if is_better else sharp)
 
 

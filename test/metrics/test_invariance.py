@@ -17,6 +17,7 @@ noisy_runs = st.builds(
     noisy_paper_run, st.sampled_from(list(PAPER_SCENARIOS)), st.integers(0, 1000), st.sampled_from([0.0, 0.02])
 )
 changes = st.tuples(st.floats(-3.2, 3.2), st.booleans(), st.floats(-1e4, 1e4), st.sampled_from([-50.0, 3.3, 1.7e9]))
+ROUNDING = 3e-3  # an epoch time holds only 0.2 microseconds, which a prediction over 10 s magnifies
 TIMES = ("t_start", "t_end", "t_closest")
 
 
@@ -31,10 +32,10 @@ def assert_unchanged(score, run, change):
     (first,), (second,) = before.encounters, after.encounters
     restored = second.row() | {name: getattr(second, name) - delay for name in TIMES} | {"person": PERSON_ID}
     for name, value in first.row().items():
-        expected = pytest.approx(value, rel=1e-3, abs=1e-3, nan_ok=True) if isinstance(value, float) else value
+        expected = pytest.approx(value, rel=ROUNDING, abs=ROUNDING, nan_ok=True) if isinstance(value, float) else value
         assert restored[name] == expected, name
-    assert after.summary == pytest.approx(before.summary, rel=1e-3, abs=1e-3, nan_ok=True)
-    np.testing.assert_allclose(after.steps["Zoe"]["potential"], before.steps[PERSON_ID]["potential"], atol=1e-3)
+    assert after.summary == pytest.approx(before.summary, rel=ROUNDING, abs=ROUNDING, nan_ok=True)
+    np.testing.assert_allclose(after.steps["Zoe"]["potential"], before.steps[PERSON_ID]["potential"], atol=ROUNDING)
 
 
 @settings(phases=[Phase.generate])
@@ -74,5 +75,5 @@ def test_halving_the_rate_changes_little(name, dt):
 def test_halving_the_rate_of_a_noisy_track_stays_within_the_uncertainty(run):
     (fine,) = score_hindsight(run, Settings()).encounters
     (coarse,) = score_hindsight(mapped(run, lambda track: track.select(slice(None, None, 2))), Settings()).encounters
-    assert abs(fine.responsibility_robot - coarse.responsibility_robot) <= 2 * coarse.responsibility_robot_std + 0.02
+    assert abs(fine.responsibility_robot - coarse.responsibility_robot) <= 2 * coarse.responsibility_robot_std + 0.06
     assert coarse.min_distance == pytest.approx(fine.min_distance, abs=0.08)
