@@ -81,7 +81,7 @@ def _figure(results: dict[str, Scored]) -> Figure:
         human.plot(steps["t"], steps["contribution_human"] / STEP, **style)
     paths.set(title="Head-on paths; the robot starts on the left", xlabel="x (m)", ylabel="y (m)")
     potential.set(title="Conflict potential", ylabel="CP")
-    potential.legend(loc="lower left", fontsize="small")
+    potential.legend(loc="lower left", fontsize="x-small")
     lowest = np.min([robot.get_ylim()[0], human.get_ylim()[0]])
     for axes, whose in ((robot, "robot"), (human, "person")):
         axes.set(title=f"Contribution of the {whose}", ylabel="change of CP (1/s)", ylim=(lowest, 0.05))
