@@ -34,7 +34,7 @@ class Agreement:
         if np.hypot(*residuals[row]) < _SAME_PERSON and distance > 0:
             across = np.array([-sight[1], sight[0]]) / distance
             sweep = (state[row, 2:] - robot.velocity) @ across - robot.yaw_rate * distance
-            self._recent.append((camera.t, residuals[row] @ across, sweep))
+            self._recent.append((camera.t, residuals[row] @ across, float(sweep)))
 
     def findings(self, now: float) -> list[Finding]:
         if len(self._recent) < _FRAMES or now - self._recent[0][0] > _MEMORY:

@@ -5,10 +5,22 @@ Importing scipy.optimize for this would cost `track` more than a hundred clouds 
 
 import heapq
 from collections import defaultdict
+from typing import NamedTuple
 
 import numpy as np
 
 from social_metrics.core.arrays import Floats, Ints
+
+
+class _Step(NamedTuple):
+    """A row's move to a column, from the `previous` one."""
+
+    distance: float
+    column: int
+    row: int
+    cost: float
+    pair: int
+    previous: int
 
 
 def best_pairs(rows: Ints, columns: Ints, gains: Floats) -> Ints:
@@ -26,27 +38,22 @@ def best_pairs(rows: Ints, columns: Ints, gains: Floats) -> Ints:
 def _cheapest(options: dict[int, list[tuple[int, float, int]]]) -> list[int]:
     """Shortest augmenting paths over each row's (column, cost, pair), with prices on the columns."""
     price: dict[int, float] = defaultdict(float)
-    holder: dict[int, tuple[int, float, int]] = {}  # column: row, cost, pair
+    holder: dict[int, _Step] = {}
     for start, choices in options.items():
         choices.append((-1 - start, 0.0, -1))  # a column of its own, for staying unpaired
-        queue = [(cost + price[column], column, start, cost, pair, None) for column, cost, pair in choices]
+        queue = [_Step(cost + price[column], column, start, cost, pair, column) for column, cost, pair in choices]
         heapq.heapify(queue)
-        reached = {}
-        while True:
-            distance, column, *step = heapq.heappop(queue)
-            if column in reached:
-                continue
-            reached[column] = (distance, *step)
-            if column not in holder:
-                break
-            row, held_cost, _ = holder[column]
-            base = distance - held_cost - price[column]
-            for other, cost, pair in options[row]:
-                if other not in reached:
-                    heapq.heappush(queue, (base + cost + price[other], other, row, cost, pair, column))
-        for visited, (length, *_) in reached.items():
-            price[visited] += distance - length
-        while column is not None:
-            _, row, cost, pair, previous = reached[column]
-            holder[column], column = (row, cost, pair), previous
-    return [pair for _, _, pair in holder.values() if pair >= 0]
+        reached: dict[int, _Step] = {}
+        while (step := heapq.heappop(queue)).column in holder:
+            if step.column not in reached:
+                reached[step.column], held = step, holder[step.column]
+                base = step.distance - held.cost - price[step.column]
+                for column, cost, pair in options[held.row]:
+                    heapq.heappush(queue, _Step(base + cost + price[column], column, held.row, cost, pair, step.column))
+        for column, visit in reached.items():
+            price[column] += step.distance - visit.distance
+        holder[step.column] = step
+        while step.row != start:
+            step = reached[step.previous]
+            holder[step.column] = step
+    return [step.pair for step in holder.values() if step.pair >= 0]

@@ -79,7 +79,7 @@ def _is_layer(height: Floats, contrast: float) -> bool:
     layer = np.count_nonzero(np.abs(height) < _TOLERANCE / 2)
     above = np.count_nonzero(np.abs(height - 3 * _TOLERANCE) < 1.5 * _TOLERANCE) / 3
     below = np.count_nonzero(np.abs(height + 1.5 * _TOLERANCE) < _TOLERANCE)
-    return layer > contrast * (above + below)
+    return bool(layer > contrast * (above + below))
 
 
 def _lower_plane(design: Floats, z: Floats, trust: Floats) -> Floats:

@@ -65,7 +65,7 @@ def roots(parent: Ints) -> Ints:
 
 def components(count: int, first: Ints, second: Ints) -> Ints:
     """The lowest node of each node's connected component, given the two ends of every edge."""
-    label = np.arange(count)
+    label: Ints = np.arange(count)
     while len(first):
         label[np.maximum(first, second)] = np.minimum(first, second)
         label = roots(label)

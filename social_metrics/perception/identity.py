@@ -67,4 +67,4 @@ def duplicates(tracks: Tracks, now: float, gone: Bools) -> Iterator[tuple[int, i
             distance = kalman.squared_distance(tracks["state"][others, :2] - tracks["state"][row, :2], spread)
             if distance.min() < _SAME_PERSON_GATE:
                 is_person[others[distance.argmin()]] = False
-                yield others[distance.argmin()], row
+                yield int(others[distance.argmin()]), int(row)

@@ -74,7 +74,7 @@ class History:
 
     def smooth(self, scenes: Sequence[Scene], settings: TrackerSettings) -> list[Scene]:
         """The same scenes, with each person from their first sighting to their last, gaps included."""
-        by_person = defaultdict(list)
+        by_person: dict[int, list[list[float]]] = defaultdict(list)
         for serial, person in self._ids.items():
             by_person[person] += self._sightings[serial]
         stamps = np.array([scene.t for scene in scenes])

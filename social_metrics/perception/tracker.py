@@ -151,14 +151,14 @@ class Tracker:
     def _note(self, rows: Ints, detections: Detections, columns: Ints) -> None:
         tracks, seen = self._tracks, f"{detections.sensor}_t"
         tracks["hits"][rows] += 1
-        tracks[seen][rows] = np.maximum(tracks[seen][rows], detections.t)
         tracks["last_place"][rows] = tracks["state"][rows, :2]
         if detections.sensor == "lidar":
             trust.note_shape(tracks, rows, detections, columns)
             trust.note_motion(tracks, rows, detections, columns, self._vantages)
         else:
-            trust.note_camera(tracks, rows, detections, columns)
+            trust.note_camera(tracks, rows, detections, columns, abs(detections.t - self._lidar_t) < _DROP_OUT)
             facing.note_facing(tracks, rows, detections, columns)
+        tracks[seen][rows] = np.maximum(tracks[seen][rows], detections.t)
         facing.note_walking(tracks, self.now)
         if self._history:
             self._history.add(tracks["serial"][rows], tracks["agility"][rows], detections, columns)
@@ -166,7 +166,7 @@ class Tracker:
     def _judge(self, robot: RobotState) -> None:
         tracks = self._tracks
         # Scores that come without a view are another detector's, and are taken as they are.
-        is_under_way = bool(self._vantages) and math.hypot(*robot.velocity) > trust.STANDING
+        is_under_way = bool(self._vantages) and math.hypot(*robot.velocity, robot.yaw_rate) > trust.STANDING
         is_person = trust.are_people(tracks, self.now, is_under_way, self._settings.trust_shape)
         for row in np.flatnonzero(~is_person & (tracks["id"] > 0)):
             tracks["former_id"][row], tracks["id"][row] = tracks["id"][row], 0
@@ -174,7 +174,7 @@ class Tracker:
                 self._history.doubt(tracks["serial"][row])
         dropped = np.zeros(len(tracks), bool)
         is_person |= are_returning(tracks, self.now, self._vantages)
-        for row in np.flatnonzero(is_person & (tracks["id"] == 0)):
+        for row in np.flatnonzero(is_person & (tracks["id"] == 0)).tolist():
             earlier = predecessor(tracks, row, self.now, dropped)
             if earlier is None and is_part_of_someone(tracks, row, self.now):
                 continue

@@ -11,10 +11,11 @@ from social_metrics.perception.tracks import Tracks
 from social_metrics.perception.view import Vantage, has_emptied
 
 _SHAPE_MEMORY = 30.0  # detections
+_CLEAR_SIGHT = 5.0  # m: further away a detection has fewer points, and weighs less
 _CUT_WEIGHT = 0.3  # of a detection whose top is out of view
 # The score that makes a person, and the detections' worth of zero score that every track starts with. More is asked
 # under way, since of the many sides from which a moving robot sees a thing, some will look human.
-_PROOF_AT_REST, _PROOF_UNDER_WAY = (0.7, 0.5), (0.73, 2.0)
+_PROOF_AT_REST, _PROOF_UNDER_WAY = (0.7, 0.5), (0.73, 0.8)
 _LOST_SHAPE = 0.6  # below this, shape alone no longer makes a person
 _MOVING_SHAPE = POSSIBLE / 2
 _LIFELESS_SHAPE = POSSIBLE / 5
@@ -23,15 +24,20 @@ _STEP = 0.2  # m from the anchor
 _BEARING_ERROR = 0.015  # rad
 _HINT_OF_SHAPE = 0.42
 _STEPS, _WALK = 1.5, 2.8  # evidence of motion that suffices with that hint, and without
-_VOUCHES = 1.2
-_FADING = 0.8  # of the evidence, from one detection to the next
+_VOUCHES = 1.2  # summed scores
+_VOUCH_FADING = 0.6  # s
+_UNSUPPORTED = 0.3
+_FADING = 0.8  # of the evidence of motion, from one detection to the next
 _CAMERA_MEMORY = 5.0  # s
 STANDING = 0.2  # m/s
 
 
 def note_shape(tracks: Tracks, rows: Ints, detections: Detections, columns: Ints) -> None:
     height = detections.height[columns]
-    weight = np.where(np.isnan(height) & bool(detections.view), _CUT_WEIGHT, 1.0)
+    weight = np.ones(len(rows))
+    if detections.view:
+        distance = np.hypot(*(detections.position[columns] - detections.origin).T)
+        weight = np.where(np.isnan(height), _CUT_WEIGHT, (_CLEAR_SIGHT / np.maximum(distance, _CLEAR_SIGHT)) ** 2)
     total = np.minimum(tracks["shape_weight"][rows] + weight, _SHAPE_MEMORY)
     tracks["shape"][rows] += (detections.score[columns] - tracks["shape"][rows]) * weight / total
     tracks["shape_weight"][rows] = total
@@ -71,8 +77,12 @@ def _is_real_motion(anchors: Floats, times: Floats, places: Floats, vantages: Se
     return is_real
 
 
-def note_camera(tracks: Tracks, rows: Ints, detections: Detections, columns: Ints) -> None:
-    tracks["vouches"][rows] = _FADING * tracks["vouches"][rows] + detections.score[columns]
+def note_camera(tracks: Tracks, rows: Ints, detections: Detections, columns: Ints, has_lidar: bool) -> None:
+    """Call this before `camera_t` is renewed. The camera must insist on someone whom a working LiDAR does not see."""
+    kept = np.exp(-np.abs(detections.t - tracks["camera_t"][rows]) / _VOUCH_FADING)
+    is_alone = has_lidar & (tracks["shape"][rows] < _MOVING_SHAPE)
+    word = detections.score[columns] * np.where(is_alone, _UNSUPPORTED, 1.0)
+    tracks["vouches"][rows] = kept * tracks["vouches"][rows] + word
     tracks["camera_id"][rows] = detections.sensor_id[columns]
     tracks["camera_covariance"][rows] = detections.covariance[columns]
 
@@ -88,5 +98,6 @@ def are_people(tracks: Tracks, now: float, is_under_way: bool, trust_shape: bool
     has_moved &= shape > _MOVING_SHAPE
     tracks["is_proven"] = is_vouched | has_moved | (tracks["is_proven"] & ~is_lifeless)
     human, doubt = _PROOF_UNDER_WAY if is_under_way else _PROOF_AT_REST
-    sure_shape = shape * tracks["hits"] / (tracks["hits"] + doubt)
+    evidence = tracks["shape_weight" if is_under_way else "hits"]
+    sure_shape = shape * evidence / (evidence + doubt)
     return tracks["is_proven"] | (trust_shape & np.where(was_person, shape > _LOST_SHAPE, sure_shape > human))

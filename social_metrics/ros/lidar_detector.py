@@ -22,7 +22,7 @@ class LidarDetectorNode(StageNode):
             self.listen(
                 ODOMETRY,
                 "odom",
-                lambda message: stage.add_odometry(decode_odometry(message)),
+                lambda message: self._publish(stage.add_odometry(decode_odometry(message))),
                 remedy="start the base's driver; until then sweeps are not corrected for motion",
                 qos=best_effort(50),
                 required=False,

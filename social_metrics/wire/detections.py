@@ -1,6 +1,6 @@
 """The `detections/lidar` and `detections/camera` topics."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -29,6 +29,9 @@ def decode_detections(message: Message) -> Detections:
         raise MalformedMessage(f"{message.sensor} names no sensor")
     require_finite("the sensor's origin", message.origin_x, message.origin_y)
     rows = message.detections
+    columns: dict[str, Any] = {
+        name: np.array([getattr(row, name) for row in rows], kind) for name, kind in _COLUMNS.items()
+    }
     return Detections.of(
         seconds(message.header.stamp),
         _SENSORS[message.sensor],
@@ -36,7 +39,7 @@ def decode_detections(message: Message) -> Detections:
         view=_decode_view(message.view),
         origin=(message.origin_x, message.origin_y),
         covariance=np.array([row.covariance for row in rows], dtype=float).reshape(-1, 2, 2),
-        **{name: np.array([getattr(row, name) for row in rows], dtype=kind) for name, kind in _COLUMNS.items()},
+        **columns,
     )
 
 
