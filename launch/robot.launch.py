@@ -2,14 +2,15 @@
 
 import os
 import time
+from pathlib import Path
 from typing import Any
 
 from ament_index_python import get_package_share_path
 from launch import LaunchDescription
-from launch.actions import GroupAction, IncludeLaunchDescription, SetEnvironmentVariable
-from launch.launch_description_sources import AnyLaunchDescriptionSource
+from launch.actions import ExecuteProcess
 from launch_ros.actions import Node
 
+from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.files import shipped
 from social_metrics.ros.graph import CAMERA_NODES, DRIVER_TOPICS, ROBOT_NAMESPACE, large_cloud_profile, robot_graph
 from social_metrics.ros.launching import (
@@ -27,6 +28,7 @@ from social_metrics.ros.launching import (
 VELODYNE = (
     "velodyne_driver/velodyne_driver_node-VLP16-launch.py,velodyne_pointcloud/velodyne_transform_node-VLP16-launch.py"
 )
+DRIVER_RESPAWN_DELAY = 3.0  # s
 ZED_ARGUMENTS = {
     "camera_model": "zedx",
     # The base's odometry owns the odom frame.
@@ -67,7 +69,7 @@ def robot(arguments: Arguments) -> list[Any]:
     if is_on(arguments["record"]):
         bag = f"{full_path(arguments['record_folder'])}/{time.strftime('%Y-%m-%d_%H-%M-%S')}"
     # Not resolved, since a virtual environment's Python is a link to the system's.
-    python = os.path.expanduser(arguments["pyzed_python"])  # noqa: PTH111
+    python = str(Path(arguments["pyzed_python"]).expanduser()) if arguments["pyzed_python"] else ""
     graph = robot_graph(config_files(arguments), topics, arguments["camera"], extras, bag, python)
     actions = graph_actions(graph, arguments)
     if is_on(arguments["teleop"]):
@@ -85,22 +87,27 @@ def gamepad(command_topic: str) -> list[Node]:
     ]
 
 
-def drivers(arguments: Arguments) -> list[GroupAction]:
+def drivers(arguments: Arguments) -> list[ExecuteProcess]:
     wanted = {"base_launch": {}, "lidar_launch": {}, "scanner_launch": {}}
     if arguments["camera"] == "wrapper":
         wanted["camera_launch"] = ZED_ARGUMENTS
     return [
-        include(file, given) for name, given in wanted.items() for file in arguments[name].split(",") if file != "none"
+        driver(file, given) for name, given in wanted.items() for file in arguments[name].split(",") if file != "none"
     ]
 
 
-def include(file: str, given: Arguments) -> GroupAction:
-    if file.startswith(("/", "~", ".")):
-        path = full_path(file)
-    else:
-        package, _, name = file.partition("/")
-        path = str(get_package_share_path(package) / "launch" / name)
-    included = IncludeLaunchDescription(AnyLaunchDescriptionSource(path), launch_arguments=given.items())
-    # In a scope of its own, so that one driver's arguments do not become the next one's.
-    profile = [SetEnvironmentVariable(*variable) for variable in large_cloud_profile(os.environ).items()]
-    return GroupAction([*profile, included])
+def driver(file: str, given: Arguments) -> ExecuteProcess:
+    """In a launch of its own, since some end the whole launch when their sensor fails, and the guard with it."""
+    package, _, name = file.partition("/")
+    is_path = file.startswith(("/", "~", "."))
+    path = Path(full_path(file)) if is_path else get_package_share_path(package) / "launch" / name
+    if not path.is_file():
+        raise SocialMetricsError(f"{path}: there is no such launch file; name another, or none")
+    return ExecuteProcess(
+        cmd=["ros2", "launch", str(path), *(f"{key}:={value}" for key, value in given.items())],
+        name=path.name,
+        additional_env=large_cloud_profile(os.environ),
+        output="screen",
+        respawn=True,
+        respawn_delay=DRIVER_RESPAWN_DELAY,
+    )

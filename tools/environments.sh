@@ -93,7 +93,8 @@ use_ros() {
         name="ros-$ROS_DISTRO"
         # Holding the system's numpy keeps its compiled packages importable.
         once "$name" "$(cat "$ROOT/requirements/common.txt")" make_venv "$name" python3 --system-site-packages \
-            -r "$ROOT/requirements/common.txt" "numpy==$(python3 -c 'import numpy; print(numpy.__version__)')"
+            -r "$ROOT/requirements/common.txt" colcon-common-extensions \
+            "numpy==$(python3 -c 'import numpy; print(numpy.__version__)')"
     elif ros_is_to_be_had; then
         name=wheels
         once wheels "$(cat "$ROOT"/requirements/{common,robot-pins,ros-wheels}.txt)" install_ros_wheels
@@ -104,8 +105,8 @@ use_ros() {
     fi
     activate "$name"
     local workspace="$STATE/$name-workspace"
-    once "$name-workspace" "$(cd "$ROOT" && find CMakeLists.txt package.xml msg srv resource/layouts \
-        -type f | sort | xargs cksum)" build_workspace "$workspace"
+    once "$name-workspace" "$(cd "$ROOT" && find CMakeLists.txt package.xml msg srv launch resource/layouts \
+        -type f ! -name '*.pyc' | sort | xargs cksum)" build_workspace "$workspace"
     set +u
     source "$workspace/install/local_setup.bash"
     set -u

@@ -23,8 +23,8 @@ def input_name(topic: Topic) -> str | None:
 def find_sensor_topics(topics: Mapping[str, Topic], chosen: Sequence[str], option: str) -> dict[str, str]:
     """The topic for each input name that has one. Where several would do, `chosen` must hold one of them."""
     picked = {"/" + name.lstrip("/") for name in chosen}
-    for name in sorted(picked - topics.keys()):
-        raise SocialMetricsError(f"there is no topic '{name}'; {suggestion(name, topics)}")
+    if unknown := sorted(picked - topics.keys()):
+        raise SocialMetricsError(f"there is no topic '{unknown[0]}'; {suggestion(unknown[0], topics)}")
     candidates: dict[str, list[str]] = {}
     for topic in topics.values():
         if (name := input_name(topic)) and topic.count:

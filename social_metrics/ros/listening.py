@@ -14,7 +14,7 @@ from social_metrics.core.settings import Settings
 from social_metrics.offline.bags import Topic
 from social_metrics.offline.checks.inputs import CAMERA_INPUTS
 from social_metrics.offline.checks.survey import PAIRING_SLOP, Survey
-from social_metrics.ros.embedded import embedded_node
+from social_metrics.ros.embedded import embedded_node, spin_for
 from social_metrics.ros.messages import is_installed, message_class
 from social_metrics.ros.node import STATIC_TRANSFORMS, best_effort
 from social_metrics.ros.recording import offered_qos
@@ -49,7 +49,7 @@ def survey_live(settings: Settings, namespace: str, chosen: list[str], duration:
                 node.create_subscription(kind, topic, functools.partial(keep, topic), best_effort(50), raw=True)
             elif not topics[topic].type.startswith("scout_msgs"):
                 raise SocialMetricsError(f"{topic} holds {topics[topic].type}; source the workspace that defines it")
-        _spin(node, duration)
+        spin_for(node, duration)
     survey = Survey(settings, topics, links, chosen, is_live=True)
     pair = _pairing(survey)
     for topic, arrival, data in heard:
@@ -83,7 +83,7 @@ def _discover(node: Node) -> dict[str, Topic]:
     topics: dict[str, Topic] = {}
     give_up = time.monotonic() + _LONGEST_DISCOVERY
     while time.monotonic() < give_up:
-        _spin(node, _QUIET)
+        spin_for(node, _QUIET)
         before = topics
         topics = {
             name: Topic(name, publishers[0].topic_type, 1, tuple(offered_qos(node, name)))
@@ -93,9 +93,3 @@ def _discover(node: Node) -> dict[str, Topic]:
         if topics == before:
             break
     return topics
-
-
-def _spin(node: Node, duration: float) -> None:
-    end = time.monotonic() + duration
-    while (left := end - time.monotonic()) > 0:
-        node.executor.spin_once(timeout_sec=left)

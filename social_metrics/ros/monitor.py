@@ -48,7 +48,7 @@ class MonitorNode(StageNode):
 
     def _print(self) -> None:
         conflicts, guard = self._latest.get("conflicts"), self._latest.get("guard")
-        if conflicts is self._printed or guard is None:
+        if conflicts is None or guard is None or conflicts is self._printed:
             return
         self._printed = conflicts
         now = seconds(conflicts.header.stamp)

@@ -37,13 +37,19 @@ class PlayerNode(StageNode):
         self._static = self.advertise(TRANSFORMS, "/tf_static", LATCHED)
         self._static.publish(encode_links(self._bag.start, self._bag.static_links()))
         self._clock_output = self.advertise("rosgraph_msgs/msg/Clock", "/clock")
+        self._failure: Exception | None = None
         self._steps = self._play()
         self.every(_TICK, self._step)
+
+    def on_failure(self, source: str, error: Exception) -> None:
+        self._failure, self.finished = error, True
 
     def close(self) -> None:
         for problem in self._bag.problems:
             self.get_logger().warning(f"{self._bag.path}: {problem}")
         self._bag.close()
+        if self._failure:
+            raise self._failure
 
     def _open_outputs(self, topics: dict[str, str]) -> dict[str, Publisher]:
         outputs = {}

@@ -23,7 +23,7 @@ class RecorderNode(StageNode):
         self.every(0.5, self._recorder.discover)
 
     def findings(self) -> Iterable[Finding]:
-        return [self._recorder.check_disk()]
+        return [self._recorder.check()]
 
     def close(self) -> None:
         self._recorder.stop()

@@ -47,7 +47,7 @@ class Recorder:
 
     def __init__(self, node: Node, extra_topics: Sequence[str] = ()) -> None:
         self._node = node
-        self._extra = {node.resolve_topic_name(topic) for topic in ("/tf", *extra_topics)}
+        self._extra = {node.resolve_topic_name(topic) for topic in extra_topics}
         self._topics: dict[str, tuple[str, QoSProfile]] = {}
         self._latched: dict[tuple[str, bytes], None] = {}
         self._unwritten: list[tuple[str, bytes]] = []
@@ -56,11 +56,14 @@ class Recorder:
         self._folder = Path()
         self.last_arrival: dict[str, float] = {}
         self.failure = ""
+        self.omissions: list[str] = []  # why a wanted topic is not being recorded
 
     def discover(self) -> None:
         """Subscribe to topics that have appeared. Call it often."""
-        wanted = {topic for topic in self._graph_topics() if topic.rpartition("/")[2] not in _LEFT_OUT} | self._extra
-        for topic in wanted - self._topics.keys():
+        wanted = {topic for topic in self._graph_topics() if topic.rpartition("/")[2] not in _LEFT_OUT}
+        wanted |= {self._node.resolve_topic_name("/tf"), *self._extra}
+        self.omissions = []
+        for topic in sorted(wanted - self._topics.keys()):
             publishers = self._node.get_publishers_info_by_topic(topic)
             type_name = publishers[0].topic_type if publishers else ""
             if type_name in typestore().fielddefs and is_installed(type_name):
@@ -70,6 +73,12 @@ class Recorder:
                 self._node.create_subscription(
                     message_class(type_name), topic, receive, qos, raw=True, event_callbacks=subscription_events(SENSOR)
                 )
+            elif type_name:
+                self.omissions.append(
+                    f"{topic} cannot be recorded: {type_name} is unknown, or its workspace is not sourced"
+                )
+            elif topic in self._extra:
+                self.omissions.append(f"{topic} cannot be recorded: nobody publishes it; check its name")
 
     def start(self, folder: Path) -> None:
         self._writer, self._folder, self._added, self.failure = BagWriter(folder), folder, set(), ""
@@ -83,7 +92,7 @@ class Recorder:
         except OSError as error:
             self.failure = self.failure or f"the bag could not be closed: {error.strerror}"
 
-    def check_disk(self) -> Finding:
+    def check(self) -> Finding:
         """Stops the recording while it can still be closed. Call it often."""
         free = free_bytes(self._folder)
         if free < FULL_DISK and self._writer is not None:
@@ -92,6 +101,8 @@ class Recorder:
             return Finding("recording", Level.ERROR, self.failure)
         if free < LOW_DISK:
             return Finding("recording", Level.WARN, f"only {free / 1e9:.1f} GB of disk are left; free some now")
+        if self.omissions:
+            return Finding("recording", Level.WARN, self.omissions[0])
         return Finding("recording", Level.OK, f"writing {self._folder}")
 
     def _graph_topics(self) -> Iterator[str]:

@@ -14,7 +14,7 @@ from rclpy.node import Node
 
 from social_metrics.core.health import Level
 from social_metrics.offline.disk import FULL_DISK, free_bytes
-from social_metrics.ros.embedded import embedded_node
+from social_metrics.ros.embedded import embedded_node, spin_for
 from social_metrics.ros.recording import Recorder
 
 _KEY_POLL = 0.02  # s
@@ -58,13 +58,13 @@ class TrialConsole:
             self._spin()
         if self._is_silent():
             return f"{self._tracks} is silent; start robot.launch.py, and ask 'social-metrics check' why"
-        return ""
+        return "; ".join(self._recorder.omissions)
 
     def _watch_until_stopped(self) -> None:
-        began, said = time.monotonic(), set()
+        began, said = time.monotonic(), set[str]()
         while not self._recorder.failure and not (self._poll() == " " and time.monotonic() - began > _BOUNCE):
-            disk = self._recorder.check_disk()
-            warnings = {"disk": disk.text} if disk.level != Level.OK else {}
+            state = self._recorder.check()
+            warnings = {"recording": state.text} if state.level != Level.OK else {}
             if self._is_silent():
                 warnings["tracks"] = f"{self._tracks} has gone silent"
             for name in warnings.keys() - said:
@@ -75,12 +75,10 @@ class TrialConsole:
         return time.monotonic() - self._recorder.last_arrival.get(self._tracks, -_DISCOVERY) > _SILENCE
 
     def _spin(self) -> None:
-        end = time.monotonic() + _KEY_POLL
-        if end > self._next_discovery:
-            self._next_discovery = end + 0.5
+        if time.monotonic() > self._next_discovery:
+            self._next_discovery = time.monotonic() + 0.5
             self._recorder.discover()
-        while (left := end - time.monotonic()) > 0:
-            self._node.executor.spin_once(timeout_sec=left)
+        spin_for(self._node, _KEY_POLL)
 
     def _poll(self) -> str:
         self._spin()

@@ -114,6 +114,16 @@ def test_a_planted_mistake_is_named_and_nothing_else(check, mistake):
     assert errors and all(subject in line and words in line for line in errors), lines
 
 
+def test_a_static_link_that_was_replaced_is_no_second_parent(check):
+    def first_attached_elsewhere(reading):
+        if reading.name == "tf_static":
+            link = Link("mast", "zed_left_camera_frame", Transform.identity())
+            yield reading.topic, TRANSFORMS, serialize(TRANSFORMS, encode_links(reading.t, [link]))
+        yield from as_sent(reading)
+
+    assert check({}, first_attached_elsewhere)[0] == 0
+
+
 def test_a_mounting_under_another_frame_name_is_named(check, tmp_path):
     (tmp_path / "robot.yaml").write_text("mountings: {lidar: [0, 0, 0.8, 0, 0, 0], lidar_frame: os_lidar}")
     status, lines = check({}, options=["--config", str(tmp_path / "robot.yaml")])

@@ -15,6 +15,7 @@ from social_metrics.offline.trials.folder import TrialFolder
 from social_metrics.offline.trials.schedule import PlannedTrial, make_schedule, parse_conditions
 from social_metrics.offline.trials.session import Session
 from social_metrics.offline.trials.verdict import judge
+from social_metrics.wire.detections import DETECTIONS
 from social_metrics.wire.layouts import serialize
 from social_metrics.wire.scene import PEDESTRIANS, encode_scene
 
@@ -102,6 +103,17 @@ def test_the_verdict_names_what_spoiled_a_trial(tmp_path, scenes, fault):
             bag.write("/social/pedestrians", scene.t, serialize(PEDESTRIANS, encode_scene(scene)))
     faults = judge(tmp_path / "bag", PlannedTrial("P01_01", "P01", "R14", 1, 1.4), Settings())
     assert fault in " ".join(faults) if fault else faults == []
+
+
+def test_a_trial_without_its_clouds_is_spoiled(tmp_path):
+    with BagWriter(tmp_path / "bag") as bag:
+        bag.add_topic("/social/pedestrians", PEDESTRIANS)
+        bag.add_topic("/social/detections/lidar", DETECTIONS)
+        for scene in hallway_pass():
+            bag.write("/social/pedestrians", scene.t, serialize(PEDESTRIANS, encode_scene(scene)))
+            bag.write("/social/detections/lidar", scene.t, serialize(DETECTIONS, {}))
+    (fault,) = judge(tmp_path / "bag", PlannedTrial("P01_01", "P01", "R14", 1, 1.4), Settings())
+    assert fault.startswith("only 0 of 75 clouds")
 
 
 class Operator:

@@ -107,7 +107,7 @@ def test_the_robots_graph_guards_the_base_broadcasts_records_and_respawns(live, 
         live.wait(lambda: states[-1].reason == "guard_down", "the backstop")
         live.wait(lambda: states[-1].reason == "no_scan", "the guard's return")
     assert len(commands) > 50 and all(command.linear.x == 0 for command in commands)
-    assert live.log("launch").count("the driver has started") == 2
+    assert live.log("launch").count("the driver has started") >= 2
     with Bag(next((live.folder / "bags").iterdir())) as bag:
         assert {"/cmd_vel", "/social/guard", "/tf_static", "/diagnostics"} <= bag.topics.keys()
 

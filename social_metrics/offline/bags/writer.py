@@ -1,5 +1,6 @@
 """Writes rosbag2 folders in MCAP, with the metadata of ROS 2 Humble, which later releases read too."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -87,6 +88,9 @@ class BagWriter:
             return
         with self._file:
             self._writer.finish()
+            # The metadata marks the bag as whole, so the bag must reach the disk before it does.
+            self._file.flush()
+            os.fsync(self._file.fileno())
         with atomic_path(self.folder / METADATA) as scratch:
             scratch.write_text(yaml.safe_dump(self._metadata(), sort_keys=False), encoding="utf-8")
 

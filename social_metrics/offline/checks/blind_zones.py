@@ -44,7 +44,7 @@ class SensorView:
         return self.bearings[_sector(np.arctan2(y, x))] & is_within
 
     def sees_body(self, x: Floats, y: Floats) -> Bools:
-        return sum(self.sees(_at_height(x, y, z)).astype(int) for z in _HEIGHTS) >= _LEAST_SEEN
+        return np.sum([self.sees(_at_height(x, y, z)) for z in _HEIGHTS], axis=0) >= _LEAST_SEEN
 
 
 def views_of(survey: Survey) -> dict[str, SensorView]:

@@ -63,7 +63,8 @@ class Survey:
         self.mountings = Mountings(settings)
         self.mountings.add(self.links)
         self.parents: dict[str, set[str]] = {}
-        self._note_parents(self.links)
+        # A bag also holds static links that their publisher has since replaced.
+        self._note_parents(self.links if is_live else {link.child: link for link in self.links}.values())
         self.clouds: list[Cloud] = []
         self.scans: deque[Scan] = deque(maxlen=_KEPT_SCANS)
         self.lidar: list[Detections] = []

@@ -10,13 +10,16 @@ from social_metrics.core.scene import Scene
 from social_metrics.core.settings import Settings
 from social_metrics.metrics.encounter import Encounter
 from social_metrics.metrics.scoring import score_hindsight
+from social_metrics.offline.bags import Bag
 from social_metrics.offline.inputs import InputOptions, load_recording
 from social_metrics.offline.trials.schedule import PlannedTrial
+from social_metrics.wire.cloud import CLOUD
 
 PASS_DISTANCE = 3.0  # m: nobody in a 3.2 m hallway passes further off
 MAX_GAP = 0.5  # s without an update, a sensor or a sighting
 MAX_UNSEEN_ABREAST = 0.25  # s: two clouds
 SPEED_TOLERANCE = 0.15  # of the condition's speed
+_LEAST_CLOUDS_KEPT = 0.8  # share
 
 
 def judge(bag: Path, trial: PlannedTrial, settings: Settings) -> list[str]:
@@ -26,7 +29,22 @@ def judge(bag: Path, trial: PlannedTrial, settings: Settings) -> list[str]:
         encounters = score_hindsight(recording.trajectories, settings).encounters
     except SocialMetricsError as error:
         return [str(error)]
-    return [*recording.problems, *_gaps(recording.scenes), *_pass_faults(encounters, recording.scenes, trial.speed)]
+    return [
+        *recording.problems,
+        *_lost_clouds(bag),
+        *_gaps(recording.scenes),
+        *_pass_faults(encounters, recording.scenes, trial.speed),
+    ]
+
+
+def _lost_clouds(path: Path) -> list[str]:
+    """Without its clouds a trial cannot be tracked again. The detector answers each one that it gets."""
+    with Bag(path) as bag:
+        clouds = sum(bag.topics[name].count for name in bag.named(CLOUD))
+        answers = sum(topic.count for topic in bag.topics.values() if topic.name.endswith("/detections/lidar"))
+    if clouds >= _LEAST_CLOUDS_KEPT * answers:
+        return []
+    return [f"only {clouds} of {answers} clouds were recorded; 'social-metrics check' may say why"]
 
 
 def _gaps(scenes: list[Scene]) -> list[str]:
