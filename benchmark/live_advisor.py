@@ -18,26 +18,33 @@ CYCLE = 0.05  # s
 CALLS = 100
 
 
+def processor_time(pid):
+    """Of this process and that one together. Unlike the round trip, it hardly depends on what else runs."""
+    threads = Path(f"/proc/{pid}/task").glob("*/schedstat")
+    return time.process_time() + sum(int(each.read_text().split()[0]) for each in threads) / 1e9
+
+
 def main():
     scene, paths, t = crowd_and_paths(1000, 30, 20)
     service = message_class(SCORE_PATHS)
-    times = {"function": [], "service": []}
+    times = {"function": [], "service": [], "service, processor time of both ends": []}
     with tempfile.TemporaryDirectory() as folder, LiveGraph(Path(folder)) as live:
-        live.start("advisor")
+        advisor = live.start("advisor").pid
         client = live.node.create_client(service, "score_paths")
         pedestrians = live.output(PEDESTRIANS, "pedestrians")
         live.wait(client.service_is_ready, "the service")
         for call in range(CALLS):
             pedestrians.publish(encode_scene(dataclasses.replace(scene, t=scene.t + call)))
             live.spin(0.1)
-            start = time.perf_counter()
+            used, start = processor_time(advisor), time.perf_counter()
             future = client.call_async(build(service.Request, {"t": t, "x": paths[..., 0], "y": paths[..., 1]}))
             live.executor.spin_until_future_complete(future, timeout_sec=5)
-            answered = time.perf_counter()
+            used, answered = processor_time(advisor) - used, time.perf_counter()
             direct = score_paths(scene, paths, t)
             if future.done() and future.result().success:
                 times["function"].append(time.perf_counter() - answered)
                 times["service"].append(answered - start)
+                times["service, processor time of both ends"].append(used)
                 np.testing.assert_allclose(future.result().cost, direct.cost)
     print(f"1000 paths x 30 steps x 20 people, {len(times['service'])} of {CALLS} calls answered")
     for name, taken in times.items():
