@@ -15,6 +15,7 @@ from social_metrics.engagement.spaces import Group
 from social_metrics.metrics.legibility.world import as_points
 from social_metrics.planning.example_planner import ExamplePlanner
 from social_metrics.ros.node import LATCHED, RELIABLE, StageNode, best_effort
+from social_metrics.safety.motion import Twist
 from social_metrics.wire.common import Message, require_finite
 from social_metrics.wire.engagement import ENGAGEMENT, decode_groups
 from social_metrics.wire.guard import encode_command, twist_type
@@ -109,7 +110,7 @@ class ExamplePlannerNode(StageNode):
 
     def _send(self, command: tuple[float, float, float]) -> None:
         is_stamped, frame = self.settings.guard.stamped_input, self.settings.robot.base_frame
-        self._output.publish(encode_command(command, is_stamped, self.ros_time(), frame))
+        self._output.publish(encode_command(Twist(*command), is_stamped, self.ros_time(), frame))
 
 
 NODE = ExamplePlannerNode
