@@ -16,14 +16,13 @@ from social_metrics.safety.footprint import Footprint
 from social_metrics.safety.gate import Gate
 from social_metrics.safety.motion import REST, Twist
 from social_metrics.safety.scan import Scan
-from social_metrics.safety.senses import Senses
+from social_metrics.safety.senses import DEAD_ZONE, Senses
 
 _START_UP = 1.0  # s in which an input that has not come yet is only awaited
 _AWAITED = ("no_scan", "no_odometry", "no_mounting")
 _ABSURD_COMMAND = 1e3  # m/s or rad/s
 _NEGLIGIBLE = 1e-6  # m/s or rad/s
-_FOREIGN_CLOCK = 0.5  # s of offset that is worth a warning
-_DEAD_ZONE = 0.15  # m beyond the footprint that may be too near to measure; a leg is wider than this
+_FOREIGN_CLOCK = 0.1  # s of offset that is worth a warning
 
 
 class GuardStage:
@@ -133,12 +132,12 @@ class GuardStage:
         if degrees := self._senses.reader.own_body_degrees:
             text = f"{degrees} degrees of the scan ended within the footprint at start-up, and are taken for the robot"
             yield Finding("own body", Level.WARN, f"{text}; if that is right, list them in guard.masked_degrees")
-        if (depth := self._senses.reader.dead_zone) > _DEAD_ZONE:
+        if (depth := self._senses.reader.dead_zone) > DEAD_ZONE:
             text = f"the scanner cannot measure within {depth:.2f} m outside the footprint; mount it further inward"
             yield Finding("dead zone", Level.WARN, text)
         for name, watchdog in (("scan", self._senses.scans), ("odometry", self._senses.odometry)):
             if abs(offset := watchdog.feed.clock_offset) > _FOREIGN_CLOCK:
-                text = f"{name} stamps are {-offset:+.1f} s off, so a steady delay would go unnoticed"
+                text = f"{name} stamps are {-offset:+.2f} s off, so a steady delay would go unnoticed"
                 yield Finding(f"{name} clock", Level.WARN, f"{text}; make the driver stamp in ROS time")
 
     def _note(self, timing: Timing) -> None:
@@ -184,6 +183,6 @@ class GuardStage:
         if held := self._gate.held(now):
             return held
         if self.request is None or self._command_time < self._gate.stopped_since:
-            return self._gate.idle()
+            return self._gate.idle(now)
         speed, cap = self._footprint.speed(self.request), self._footprint.speed(request)
         return self._gate.drive(self.request, speed, cap, limit, now)

@@ -8,6 +8,7 @@ from social_metrics.safety.decision import Cause
 _FOREIGN_CLOCK = 10.0  # s: no queue is this long, so stamps that begin older than this come from another clock
 _CLOCK_DRIFT = 2e-4  # s/s by which another clock may fall behind
 _REORDERING = 0.05  # s: a smaller step back is two messages that changed places
+_STEADILY = 20  # messages in a row
 _LEAP = 1.0  # s by which stamps may run ahead of their arrivals from one message to the next
 
 
@@ -31,6 +32,7 @@ class Feed:
         self._timeout = timeout
         self._stamp = self._arrival = math.nan
         self.latency = self.clock_offset = 0.0
+        self._messages_ahead = 0
 
     def judge(self, stamp: float, now: float, clock: float) -> Timing:
         """`now` is the arrival on the watchdog's clock, and `clock` the same moment on the one that stamps use."""
@@ -38,17 +40,27 @@ class Feed:
         if -_REORDERING < step <= 0:
             return Timing.REPEATED
         has_jumped = step < 0 or step > waited + _LEAP
-        if -_REORDERING <= lag <= self._timeout:
-            self.clock_offset = 0.0
-        elif has_jumped or math.isnan(step):
-            self.clock_offset = lag if lag > _FOREIGN_CLOCK else 0.0
-        elif self.clock_offset:
-            self.clock_offset += _CLOCK_DRIFT * waited
+        self._follow_clock(lag, waited, has_jumped)
         self.clock_offset = min(self.clock_offset, lag)
         self._stamp, self._arrival, self.latency = stamp, now, lag - self.clock_offset
         if has_jumped:
             return Timing.JUMPED
         return Timing.LATE if self.latency > self._timeout else Timing.FRESH
+
+    def _follow_clock(self, lag: float, waited: float, has_jumped: bool) -> None:
+        if has_jumped or abs(lag - self.clock_offset - self.latency) > _FOREIGN_CLOCK:
+            self._messages_ahead = 0
+        if self._messages_ahead < _STEADILY:
+            self._messages_ahead = self._messages_ahead + 1 if lag < -_REORDERING else 0
+        # A clock that is steadily ahead keeps its offset, or a delay of that size would look like none.
+        if -_REORDERING <= lag <= self._timeout and self._messages_ahead < _STEADILY:
+            self.clock_offset = 0.0
+        elif has_jumped or math.isnan(waited):
+            # Stamps that were right and fall behind are late, by however much.
+            may_be_foreign = math.isnan(waited) or self.clock_offset > _FOREIGN_CLOCK
+            self.clock_offset = lag if may_be_foreign and lag > _FOREIGN_CLOCK else 0.0
+        elif self.clock_offset:
+            self.clock_offset += _CLOCK_DRIFT * waited
 
 
 class Watchdog:

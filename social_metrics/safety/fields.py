@@ -14,13 +14,15 @@ from social_metrics.safety.decision import CYCLE
 from social_metrics.safety.footprint import Footprint
 from social_metrics.safety.motion import Points, Twist
 from social_metrics.safety.scan import LEG_WIDTH
-from social_metrics.safety.senses import STANDSTILL, Surroundings
+from social_metrics.safety.senses import FEWEST_RETURNS, STANDSTILL, Surroundings
 
 _STANDOFF = 0.5  # s of creeping that stay free beyond the braking path, for the toes below the scan plane
 _GENTLE_TURN = 0.01  # rad/s: below this, the arc and the straight path are one
 _FAN_SPACING = 1.5  # half-widths of the footprint between neighbouring paths
 _MOST_FAN_GAPS = 16
 _BACKING_AWAY = math.cos(math.radians(120))
+_DRIVING_AT = math.cos(math.radians(20))
+_SHADOW = math.radians(10)  # a narrower gap, such as a mast's, cannot hide someone who stands beside the robot
 _PROBE_STEP = 0.5  # m between the places along the path that must be in view
 
 Sweeps = list[tuple[Twist, float]]  # each twist, and for how many seconds it is followed
@@ -47,7 +49,7 @@ class ProtectiveFields:
 
     def stop_reason(self) -> str | None:
         """Why the robot must stop at once, given what it does, was last told to do, and is now asked to do."""
-        if len(self._view.too_close) and not self._backs_away():
+        if self._is_too_close():
             return "too_close"
         points = self._within_reach(self._stop_sweeps, self._guard.margin)
         if not len(points):
@@ -67,10 +69,9 @@ class ProtectiveFields:
         limit = self._obstacle_limit(approaches)
         limits = [(limit, "obstacle_ahead" if limit else "obstacle")]
         if self._request_speed > creep:
-            in_range = self._view.range_max - self._footprint.radius - self._guard.passing_margin
+            in_range = self._view.beams.range_max - self._footprint.radius - self._guard.passing_margin
             limits.append((max(creep, approaches[0].safe_speed(in_range / self._request_speed)), "scan_range"))
-            if not self._is_in_view():
-                limits.append((creep, "unseen_sector"))
+            limits.append((max(creep, self._limit_by_view(approaches[0])), "unseen_sector"))
         return min(limits)
 
     def outlines(self) -> tuple[list[complex], list[complex]]:
@@ -159,20 +160,31 @@ class ProtectiveFields:
         rays = self._surroundings.pose.seen_from(earlier.pose).apply(points) - earlier.view.origin
         return earlier.view.saw_through(rays, LEG_WIDTH)
 
-    def _is_in_view(self) -> bool:
-        if not self._view.unseen:
-            return True
-        request, speed = self._request, abs(self._request.velocity)
-        if speed < self._request_speed:
-            return False  # In so tight a turn the corners swing out on every side.
-        across = 1j * request.velocity / speed * self._footprint.half_width
-        steps = range(1, 2 + math.ceil(speed * self._stopping_length(request) / _PROBE_STEP))
-        start = max(self._footprint.radius, (self._view.origin / request.velocity).real * speed)
-        poses = [request.after((start + step * _PROBE_STEP) / speed) for step in steps]
-        return all(self._view.sees(at + heading * side) for at, heading in poses for side in (across, 0, -across))
+    def _limit_by_view(self, approach: Approach) -> float:
+        """The speed at which the robot can stop for someone who comes out of the first unseen place on its path."""
+        request, speed, view = self._request, abs(self._request.velocity), self._view
+        if view.returns < FEWEST_RETURNS or len(view.too_close):
+            return 0.0
+        if not len(view.gaps.widths):
+            return math.inf
+        if speed < self._request_speed and view.gaps.widths.max() > _SHADOW:
+            return 0.0  # In so tight a turn the corners swing out on every side.
+        if speed <= STANDSTILL:
+            return math.inf
+        start = max(self._footprint.radius, (view.origin / request.velocity).real * speed)
+        steps = range(1, 1 + math.ceil(speed * approach.length_needed() / _PROBE_STEP))
+        places = np.array([request.after((start + step * _PROBE_STEP) / speed).position for step in steps])
+        is_hidden = view.gaps.hides(places - view.origin, self._footprint.half_width)
+        return approach.safe_speed(int(is_hidden.argmax()) * _PROBE_STEP / speed) if is_hidden.any() else math.inf
 
-    def _backs_away(self) -> bool:
-        velocity = self._request.velocity
-        if not velocity or self._request_speed > self._guard.creep_speed:
-            return False
-        return bool(((self._view.too_close / velocity).real * abs(velocity) < _BACKING_AWAY).all())
+    def _is_too_close(self) -> bool:
+        """The robot may back away from what is too near to measure, and may not drive at what may be its own body."""
+        velocity, view = self._request.velocity, self._view
+        if not velocity:
+            return bool(len(view.too_close))
+        way = velocity / abs(velocity)
+        if len(view.too_close) and (view.too_close / way).real.max() > _BACKING_AWAY:
+            return True
+        return abs(velocity) > STANDSTILL and bool(
+            len(view.own_body) and (view.own_body / way).real.max() > _DRIVING_AT
+        )

@@ -6,6 +6,7 @@ from social_metrics.core.settings.guard import GuardSettings
 from social_metrics.safety.decision import CLEAR, CYCLE, IDLE, SLOW, STOP, Cause, Decision
 from social_metrics.safety.motion import REST, Twist
 
+_STANDING = 0.02  # m/s, which is less than any cap or limit
 _ROUNDING = 1e-6  # m/s by which a request may exceed a limit and still pass unchanged
 
 
@@ -15,10 +16,10 @@ class Gate:
     def __init__(self, settings: GuardSettings, is_latched: bool) -> None:
         self._settings = settings
         self.is_latched = is_latched
-        self.stopped_since = self._closed_until = -math.inf
+        self.stopped_since = self._closed_until = self._driven_until = -math.inf
         self._cause: Cause | None = Cause("starting")
         self._clear_since: float | None = None
-        self._has_opened = False
+        self._has_opened = self._ramp_waits = False
         self._ceiling, self._ceiling_time = 0.0, -math.inf
 
     def stop(self, cause: Cause, now: float, at_least: float = 0.0) -> Decision:
@@ -40,6 +41,7 @@ class Gate:
             return Decision(STOP, self._cause, REST, self.is_latched)
         if self.is_latched:
             return Decision(STOP, Cause("latched"), REST, True)
+        self._ramp_waits = self._cause.reason != "starting"
         self._cause, self._has_opened = None, True
         self.restart_ramp(now - CYCLE)
         return None
@@ -54,11 +56,22 @@ class Gate:
     def restart_ramp(self, now: float) -> None:
         self._ceiling, self._ceiling_time = 0.0, now
 
-    def idle(self) -> Decision:
+    def _stand(self, now: float) -> None:
+        """The ramp after a stop is for when the robot sets off, however long it stands first."""
+        if self._ramp_waits:
+            self._ceiling += self._settings.ramp * max(0.0, self._driven_until - self._ceiling_time)
+            self._ceiling_time = now
+
+    def idle(self, now: float) -> Decision:
+        self._stand(now)
         return Decision(IDLE, Cause("no_command"), REST)
 
     def drive(self, request: Twist, speed: float, cap: float, limit: tuple[float, str], now: float) -> Decision:
         """Pass on a request of that speed, scaled down to the cap, the fields' limit or the ramp."""
+        if speed < _STANDING:
+            self._stand(now)
+            return Decision(CLEAR, Cause(""), request)
+        self._driven_until = now
         ceiling = self._ceiling + self._settings.ramp * (now - self._ceiling_time)
         if limit[0] < min(speed, ceiling):
             self._ceiling, self._ceiling_time = limit[0], now

@@ -1,4 +1,4 @@
-"""Notices a driver that sends its last ranges again under new stamps."""
+"""Notices a driver that sends recent ranges again under new stamps."""
 
 from collections import deque
 from itertools import pairwise
@@ -7,29 +7,46 @@ import numpy as np
 
 from social_metrics.safety.scan import Scan
 
-_FEWEST_RETURNS = 30  # with fewer, two scans could be equal by chance
+_FEWEST_SAMPLES = 30
 _ROUGHNESS_ORDER = 5  # differences of this order cancel the shape of a surface and leave the noise
-_LEAST_ROUGHNESS = 0.01  # m, which a millimetre of noise gives
+_LEAST_ROUGHNESS = 0.004  # m, which a millimetre of noise exceeds at three beams in four
+_FEWEST_CHANGES = 5  # beams
+_GRADUAL = 0.5  # m from one scan to the next; more is something that appeared or left
 
 
 class RepeatDetector:
     """A real scanner's noise never repeats. A simulated one without noise may, at rest or along a plain corridor."""
 
     def __init__(self) -> None:
-        self._recent: deque[Scan] = deque(maxlen=4)
+        self._recent: deque[tuple[bytes, Scan]] = deque(maxlen=4)
         self._is_frozen = False
 
     def is_frozen(self, scan: Scan, is_moving: bool) -> bool:
-        if not self._recent or scan.ranges.tobytes() != self._recent[-1].ranges.tobytes():
+        content = scan.ranges.tobytes()
+        if all(content != earlier for earlier, _ in self._recent):
             self._is_frozen = False
-        elif not self._is_frozen and len(returns := scan.ranges[scan.has_return()]) >= _FEWEST_RETURNS:
-            is_noisy = np.median(np.abs(np.diff(returns, _ROUGHNESS_ORDER))) > _LEAST_ROUGHNESS
-            self._is_frozen = bool(is_noisy) or (is_moving and self._was_changing())
-        self._recent.append(scan)
+        elif not self._is_frozen:
+            has_halted = is_moving and content == self._recent[-1][0] and self._was_changing()
+            self._is_frozen = has_halted or _is_noisy(scan)
+        self._recent.append((content, scan))
         return self._is_frozen
 
     def _was_changing(self) -> bool:
-        """Whether most returns changed from each recent scan to the next."""
-        returns = [scan.ranges[scan.has_return()] for scan in self._recent]
-        kept = [np.isin(later, earlier).sum() / max(len(later), 1) for earlier, later in pairwise(returns)]
-        return len(self._recent) == self._recent.maxlen and max(kept) < 0.5
+        """Whether the view changed gradually from each recent scan to the next, as motion makes it."""
+        pairs = list(pairwise(scan for _, scan in self._recent))
+        return len(self._recent) == self._recent.maxlen and all(_changed_gradually(*pair) for pair in pairs)
+
+
+def _is_noisy(scan: Scan) -> bool:
+    roughness = np.abs(np.diff(np.where(scan.has_return(), scan.ranges, np.nan), _ROUGHNESS_ORDER))
+    roughness = roughness[np.isfinite(roughness)]
+    return len(roughness) >= _FEWEST_SAMPLES and bool(np.percentile(roughness, 25) > _LEAST_ROUGHNESS)
+
+
+def _changed_gradually(earlier: Scan, later: Scan) -> bool:
+    if len(earlier.ranges) != len(later.ranges):
+        return False
+    both = earlier.has_return() & later.has_return()
+    changes = np.abs(later.ranges[both] - earlier.ranges[both])
+    changes = changes[changes > 0]
+    return len(changes) >= _FEWEST_CHANGES and bool(np.median(changes) < _GRADUAL)

@@ -8,6 +8,7 @@ import numpy as np
 from social_metrics.core.arrays import Bools, Floats
 from social_metrics.core.frames import Transform
 from social_metrics.core.settings.guard import GuardSettings
+from social_metrics.safety.coverage import Beams
 from social_metrics.safety.footprint import Footprint
 from social_metrics.safety.motion import Points
 from social_metrics.safety.view import View, whole_degrees
@@ -18,7 +19,7 @@ _ERROR_RUN = math.radians(4)
 _LEAST_RANGE, _MOST_RANGE = 1e-3, 1e3  # m, whatever limits a scan states
 _OWN_BODY_SCANS = 5  # what lies within the footprint in so many first scans is the robot itself
 _OWN_BODY_FRINGE = np.arange(-3, 4)  # degrees: beams that graze its edges come and go
-_SHADOW = math.radians(10)  # a narrower shadow, such as a mast's, cannot hide both legs of someone near
+_AHEAD = 60  # degrees to each side in which nothing is taken for the robot unless it is masked
 _LEAST_ANSWERING = 0.05  # share of beams that must give a range, or say that nothing is in range
 _MOST_COVERED = 0.75  # share of beams that may end within the footprint or on a cover
 _COVER = 0.15  # m from the scanner
@@ -90,18 +91,22 @@ class ScanReader:
         is_borne_out = has_return & _has_neighbour(np.where(has_return, ranges, np.inf), self._is_full_circle)
         return View(
             origin=self._origin,
-            range_max=scan.range_max,
             points=points[is_borne_out],
             lone_points=points[has_return & ~is_borne_out],
             leg_range=LEG_WIDTH / (2 * abs(scan.angle_increment)),
             too_close=self._too_close(scan),
             is_covered=is_covered,
             returns=int(np.count_nonzero(has_return)),
-            bearings=self._bearings,
-            widest_gaps=(
-                (self._unmasked & ~is_own, _SHADOW + abs(scan.angle_increment)),
-                (answers, math.radians(self._settings.unanswered_degrees)),
+            own_body=self._directions[is_own],
+            beams=Beams(
+                self._bearings,
+                scan.ranges,
+                self._unmasked & ~is_own,
+                answers,
+                abs(scan.angle_increment),
+                scan.range_max,
             ),
+            widest_open=math.radians(self._settings.unanswered_degrees),
         )
 
     def _lay_out(self, scan: Scan, mounting: Transform) -> None:
@@ -123,6 +128,7 @@ class ScanReader:
     def _learn_own_body(self, is_inside: Bools) -> None:
         self._scans_read += 1
         self._own_body[(self._whole_degrees[is_inside, None] + _OWN_BODY_FRINGE) % 360] = True
+        self._own_body[:_AHEAD] = self._own_body[-_AHEAD:] = False
         self._toward_own_body = self._own_body[self._whole_degrees]
 
     def _too_close(self, scan: Scan) -> Points:

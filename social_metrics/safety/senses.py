@@ -1,5 +1,6 @@
 """The guard's scans and odometry: either a picture of the surroundings, or the fault that forbids one."""
 
+import dataclasses
 import math
 from collections import deque
 from typing import NamedTuple
@@ -21,10 +22,12 @@ STANDSTILL = 0.03  # m/s: the noise in the odometry of a base at rest
 _MEMORY = 1.0  # s: how far back a scan is kept, to tell what has moved
 _MOST_TILT = math.radians(25)
 _ABSURD_SPEED = 15.0  # m/s
-_STAYING = (0.25, 0.55)  # s: a speck on the scanner's window has moved on with the robot by then
+_STAYING = (0.25, 0.75)  # s: a speck on the scanner's window has moved on with the robot by then
 _SAME_PLACE = 0.06  # m
 _MOST_LONE_POINTS = 200  # more are rain or noise
-_FEWEST_RETURNS = 2
+FEWEST_RETURNS = 2
+DEAD_ZONE = 0.02  # m outside the footprint that may be too near to measure without hiding a leg
+_STRIDE = 0.2  # m that a walker comes nearer from one scan to the next
 _SUDDEN_LOSS = 0.03  # share of the last sound scan's returns
 
 
@@ -64,6 +67,7 @@ class Senses:
         self._sightings: deque[Sighting] = deque()
         self._mounting_fault: Cause | None = None
         self._repeats = RepeatDetector()
+        self._vanished: Points = np.zeros(0, complex)
 
     def on_odometry(self, odometry: Odometry, now: float, clock: float) -> Timing:
         watchdog, twist = self.odometry, Twist(odometry.vx, odometry.vy, odometry.yaw_rate)
@@ -122,6 +126,7 @@ class Senses:
             # Some drivers stamp the end of the sweep, but its first beam is a whole sweep old in any case.
             t = now - max(self.scans.feed.latency, scan.duration) + scan.duration / 2
             pose = self._reckoning.pose_at(t)
+            view = self._with_vanished(view, scan.range_min, pose)
             self._sightings.append(Sighting(view, t, pose, scan.duration / 2, self._faint_points(view, t, pose)))
             while self._sightings[0].t < t - _MEMORY:
                 self._sightings.popleft()
@@ -135,10 +140,33 @@ class Senses:
         earlier = [each for each in self._sightings if _STAYING[0] < t - each.t < _STAYING[1]]
         if earlier and len(lone) < _MOST_LONE_POINTS:
             before = np.concatenate([each.pose.seen_from(pose).apply(each.view.lone_points) for each in earlier])
-            is_faint |= (np.abs(lone[:, None] - before) < _SAME_PLACE).any(axis=1)
+            # Twice before, since two strays do fall on one place now and then.
+            is_faint |= (np.abs(lone[:, None] - before) < _SAME_PLACE).sum(axis=1) >= 2
         return lone[is_faint]
 
     def _is_empty(self, view: View) -> bool:
-        """Some scanners say "nothing in range" when covered. Open ground shows a few things, and empties gradually."""
-        before = self._sightings[-1].view.returns if self._sightings else 0
-        return view.returns < max(_FEWEST_RETURNS, _SUDDEN_LOSS * before)
+        """Some scanners say "nothing in range" when covered. Open ground empties gradually, or a thing at a time."""
+        if not self._sightings:
+            return view.returns < FEWEST_RETURNS
+        if view.returns >= max(FEWEST_RETURNS, _SUDDEN_LOSS * self._sightings[-1].view.returns):
+            return False
+        return not self._sightings[-1].view.shows_one_thing_at_most or not all(
+            each.view.shows_one_thing_at_most or each.view.returns <= view.returns for each in self._sightings
+        )
+
+    def _with_vanished(self, view: View, range_min: float, pose: Pose) -> View:
+        """Adds what has come too near to be measured, for as long as the beams toward it give no return."""
+        if self.reader.dead_zone <= DEAD_ZONE or not self._sightings:
+            return view
+        last = self._sightings[-1]
+        since = last.pose.seen_from(pose)
+        hidden = since.apply(self._vanished) - view.origin
+        seen = since.apply(last.view.points[: len(last.view.points) - len(self._vanished)]) - view.origin
+        seen = seen[np.abs(seen) < range_min + _STRIDE]
+        # Once the robot has backed off a little, whatever is still there can be measured again.
+        rays = np.concatenate(
+            (hidden[np.abs(hidden) < range_min + _SAME_PLACE], range_min * np.exp(1j * np.angle(seen)))
+        )
+        points = view.origin + rays[view.has_no_return_toward(rays)]
+        self._vanished = points[self._footprint.gaps(points) > 0][:_MOST_LONE_POINTS]
+        return dataclasses.replace(view, points=np.concatenate((view.points, self._vanished)))

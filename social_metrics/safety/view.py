@@ -1,14 +1,15 @@
 """What one scan shows, and what it does not."""
 
 import functools
-import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats, Ints
+from social_metrics.safety.coverage import Beams, Gaps
 from social_metrics.safety.motion import Points
 
+_ONE_THING = 1.0  # m from its middle
 _ACROSS = np.linspace(-1, 1, 9)
 
 
@@ -23,20 +24,20 @@ class View:
         too_close: The directions of things that are too near to measure.
         is_covered: Hardly any beam gets out, or gives an answer.
         returns: How many beams end on something other than the robot.
-        bearings: Of each beam.
-        widest_gaps: Sets of beams, each with the widest angle between two of them that still counts as seen.
+        own_body: The directions in which the scanner sees what is taken for the robot itself.
+        widest_open: The widest sector of failed beams that may mean that nothing is in range.
     """
 
     origin: complex
-    range_max: float
     points: Points
     lone_points: Points
     leg_range: float
     too_close: Points
     is_covered: bool
     returns: int
-    bearings: Floats
-    widest_gaps: tuple[tuple[Bools, float], ...]
+    own_body: Points
+    beams: Beams
+    widest_open: float
 
     @functools.cached_property
     def distances(self) -> Floats:
@@ -57,18 +58,16 @@ class View:
         return bool((self._nearest_by_bearing[degrees] > ranges + tolerance).all(axis=1).any())
 
     @functools.cached_property
-    def unseen(self) -> list[tuple[float, float]]:
-        """The first bearing and the width of each sector that the scanner does not see."""
-        sectors: list[tuple[float, float]] = []
-        for beams, widest in self.widest_gaps:
-            bearings = np.sort(self.bearings[beams], kind="stable")
-            widths = np.concatenate((bearings[1:], bearings[:1] + math.tau)) - bearings
-            sectors += [(float(bearings[gap]), float(widths[gap])) for gap in np.flatnonzero(widths > widest)]
-        return sectors
+    def gaps(self) -> Gaps:
+        return self.beams.gaps(self.widest_open)
 
-    def sees(self, point: complex) -> bool:
-        bearing = math.atan2((point - self.origin).imag, (point - self.origin).real)
-        return not any(0 < (bearing - first) % math.tau < width for first, width in self.unseen)
+    @functools.cached_property
+    def shows_one_thing_at_most(self) -> bool:
+        middle = complex(np.median(self.points.real), np.median(self.points.imag)) if len(self.points) else 0j
+        return bool(np.count_nonzero(np.abs(self.points - middle) > _ONE_THING) <= 0.1 * len(self.points))
+
+    def has_no_return_toward(self, rays: Points) -> Bools:
+        return np.isinf(self._nearest_by_bearing[whole_degrees(np.angle(rays))])
 
 
 def whole_degrees(bearings: Floats) -> Ints:

@@ -62,7 +62,7 @@ def test_one_stray_beam_does_not_stop_it_and_one_leg_does():
 
 
 def test_a_thin_thing_that_stays_in_place_slows_it():
-    assert under_way().after(0.5, scan=seeing(beams=(AHEAD, 0.9))) == ("slow", "obstacle_ahead")
+    assert under_way().after(0.7, scan=seeing(beams=(AHEAD, 0.9))) == ("slow", "obstacle_ahead")
 
 
 def test_a_far_leg_that_only_one_beam_of_a_coarse_scanner_meets_slows_it():
@@ -100,7 +100,7 @@ def test_zeros_among_the_beams_do_not_stop_it_but_all_zeros_and_minus_infinity_d
     assert under_way().after(0.02, scan=seeing(beams=(slice(None), 0), range_min=0)) == ("stop", "scan_blind")
     rig, too_close = under_way(), seeing(beams=(slice(AHEAD, AHEAD + 4), -np.inf), range_min=0)
     assert rig.after(0.02, scan=too_close) == ("stop", "too_close")
-    assert rig.after(1, (-0.2, 0, 0), too_close) == CLEAR
+    assert rig.run(1.5, (-1, 0, 0), too_close)[-1].command == pytest.approx((-0.3, 0, 0))
 
 
 def test_a_few_beams_of_minus_infinity_among_failed_ones_are_an_error_code():
@@ -118,6 +118,7 @@ def test_the_robots_own_body_is_ignored_but_what_enters_the_footprint_later_is_n
     assert rig.after(2, scan=seeing(beams=mast)) == CLEAR
     assert "masked_degrees" in texts(rig, Level.WARN)
     assert rig.after(0.1, scan=seeing(0.2 + 0.2j, beams=mast)) == OBSTACLE
+    assert rig.after(1, (-0.2, -0.25, 0), seeing(beams=mast)) == ("stop", "too_close")
 
 
 @pytest.mark.parametrize(
@@ -182,15 +183,16 @@ def test_a_scanner_with_a_clock_of_its_own_draws_a_warning(offset):
     assert "stamp in ROS time" in texts(rig, Level.WARN)
 
 
-@pytest.mark.parametrize("jump", [-30, -0.2, 5, 1e6])
+@pytest.mark.parametrize("jump", [-0.2, 5, 1e6])
 def test_a_jump_of_the_stamps_stops_it_once(jump):
     rig = under_way()
     decisions = rig.run(2, scan=lambda t: dataclasses.replace(seeing()(t), t=t + jump))
     assert (decisions[0].reason, decisions[-1].state) == ("time_jump", "clear")
 
 
-def test_scans_whose_stamps_fall_behind_stay_stale():
-    decisions = under_way().run(3, scan=lambda t: dataclasses.replace(seeing()(t), t=t - 2))
+@pytest.mark.parametrize("delay", [2, 30])
+def test_scans_whose_stamps_fall_behind_stay_stale(delay):
+    decisions = under_way().run(3, scan=lambda t: dataclasses.replace(seeing()(t), t=t - delay))
     assert {each.state for each in decisions} == {"stop"}
     assert decisions[-1].reason == "scan_stale"
 

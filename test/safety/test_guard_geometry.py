@@ -92,8 +92,8 @@ def test_a_mask_across_the_wrap_around_hides_exactly_the_rear(first):
     view = read(scan_of(np.full(BEAMS, 2.0), angle_min=first + STEP / 2), masked_degrees=[170, -170])
     assert len(view.points) == BEAMS - 40
     assert np.degrees(np.abs(np.angle(view.points))).max() == pytest.approx(169.75)
-    assert not view.sees(-1)
-    assert view.sees(-1 + 0.2j)
+    assert np.degrees(view.gaps.widths) == pytest.approx([20])
+    assert view.gaps.hides(np.array([-1, -1 + 0.2j]), 0).tolist() == [True, False]
 
 
 def test_a_leg_across_the_scans_seam_or_with_a_failed_beam_is_kept_and_a_spike_is_not():

@@ -90,7 +90,8 @@ def toward_a_walker(seed, make_guard=GuardStage):
         return ((walker.start + walker.velocity * run.t - run.position) / way).real < 0
 
     run.drive(Twist(speed * way.real, speed * way.imag, 0.0), 30, has_met)
-    return run.speeds[np.flatnonzero(run.clearances() <= 0)[0]]
+    touches = np.flatnonzero(run.clearances() <= 0)
+    return run.speeds[touches[0] if len(touches) else -1]
 
 
 def _ranges(value):

@@ -42,7 +42,11 @@ class GuardSettings(Section):
         high=360,
     )
     unanswered_degrees: float = setting(
-        45.0, "degrees", "A wider sector in which every beam is NaN or zero counts as unseen", low=5, high=360
+        30.0,
+        "degrees",
+        "Up to this width, failed beams beside a far return mean that nothing is in range",
+        low=0,
+        high=360,
     )
 
     scan_timeout: float = setting(
