@@ -37,7 +37,7 @@ def passes():
 
 def empty_building():
     counts = []
-    for seed, changes in enumerate(LAPS):
+    for seed, changes in enumerate(LAPS, start=PASSES):
         _, scenes, _ = perceive(load_scenario("empty_building").changed({"duration": LAP_DURATION, **changes}), seed)
         counts.append(len({name for scene in scenes for name in scene.people.ids}))
     minutes = len(LAPS) * LAP_DURATION / 60

@@ -168,7 +168,7 @@ class Tracker:
         # Scores that come without a view are another detector's, and are taken as they are.
         is_under_way = bool(self._vantages) and math.hypot(*robot.velocity, robot.yaw_rate) > trust.STANDING
         is_person = trust.are_people(tracks, self.now, is_under_way, self._settings.trust_shape)
-        for row in np.flatnonzero(~is_person & (tracks["id"] > 0)):
+        for row in np.flatnonzero(~is_person & (tracks["id"] > 0)).tolist():
             tracks["former_id"][row], tracks["id"][row] = tracks["id"][row], 0
             if self._history:
                 self._history.doubt(tracks["serial"][row])
