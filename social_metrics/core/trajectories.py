@@ -28,7 +28,7 @@ class Track:
 
     def located(self) -> "Track":
         """The samples whose position is known."""
-        return self.select(np.isfinite(self.position).all(axis=1))
+        return self.select(np.asarray(np.isfinite(self.position).all(axis=1)))
 
     def select(self, samples: slice | Bools) -> "Track":
         """Some of the samples, by range or by mask."""
