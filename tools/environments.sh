@@ -71,8 +71,10 @@ build_workspace() {
     python "$ROOT/tools/foreign_packages.py" "$workspace/src"
     # CMake refuses a Python environment inside the source folder, so it builds from a folder of links.
     mkdir -p "$workspace/src/social_metrics"
-    ln -sf "$ROOT"/{CMakeLists.txt,package.xml,config,launch,msg,resource,social_metrics,srv,tools} \
+    ln -sf "$ROOT"/{CMakeLists.txt,package.xml,config,msg,resource,social_metrics,srv,tools} \
         "$workspace/src/social_metrics"
+    # ros2 launch does not look into a linked folder.
+    cp -r "$ROOT/launch" "$workspace/src/social_metrics"
     colcon --log-base "$workspace/log" build --merge-install \
         --base-paths "$workspace/src" --build-base "$workspace/build" --install-base "$workspace/install" \
         --cmake-args -DBUILD_TESTING=OFF "-DPython3_EXECUTABLE=$(command -v python)"

@@ -13,13 +13,15 @@ from collections.abc import Sequence
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.installation import explained_imports
 
+_ENDING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
 
 def start(name: str, arguments: Sequence[str]) -> int:
     """Run the named node until a signal comes or it finishes, and return the exit status."""
     # One thread a node: the arrays are small, and the other cores belong to the other nodes.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     signals: list[int] = []
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    for number in _ENDING:
         signal.signal(number, lambda received, _: signals.append(received))
     try:
         with explained_imports():
@@ -28,6 +30,10 @@ def start(name: str, arguments: Sequence[str]) -> int:
     except SocialMetricsError as error:
         print(f"{name}: {error}", file=sys.stderr)
         return 1
+    finally:
+        # launch repeats the terminal's Ctrl-C, which would kill a Python that has already dropped its handlers.
+        for number in _ENDING:
+            signal.signal(number, signal.SIG_IGN)
     return 0
 
 

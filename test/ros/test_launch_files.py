@@ -89,7 +89,8 @@ def test_the_robots_graph_guards_the_base_broadcasts_records_and_respawns(live, 
     driver.write_text(
         "from launch import LaunchDescription, actions\n"
         "def generate_launch_description():\n"
-        "    return LaunchDescription([actions.LogInfo(msg='the driver has started')])\n"
+        "    stay = actions.TimerAction(period=600.0, actions=[])\n"
+        "    return LaunchDescription([actions.LogInfo(msg='the driver has started'), stay])\n"
     )
     commands, states = live.collect(TWIST, "/cmd_vel"), live.collect(GUARD_STATE, "/social/guard")
     static, live.diagnostics = (
@@ -107,7 +108,11 @@ def test_the_robots_graph_guards_the_base_broadcasts_records_and_respawns(live, 
         live.wait(lambda: states[-1].reason == "guard_down", "the backstop")
         live.wait(lambda: states[-1].reason == "no_scan", "the guard's return")
     assert len(commands) > 50 and all(command.linear.x == 0 for command in commands)
-    assert live.log("launch").count("the driver has started") >= 2
+    assert live.log("launch").count("the driver has started") == 2
+    assert (
+        len([line for line in live.log("launch").splitlines() if "process has died" in line and "driver" not in line])
+        == 1
+    )
     with Bag(next((live.folder / "bags").iterdir())) as bag:
         assert {"/cmd_vel", "/social/guard", "/tf_static", "/diagnostics"} <= bag.topics.keys()
 
