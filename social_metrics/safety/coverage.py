@@ -24,7 +24,8 @@ class Gaps(NamedTuple):
         """For the place at the end of each ray, whether a gap within that distance of it could hold a person."""
         ranges = np.abs(rays)[:, None]
         apart = np.abs(wrap_angle(np.angle(rays)[:, None] - self.middles)) - self.widths / 2
-        return ((apart < np.arctan2(half_width, ranges)) & (ranges * self.widths > _HIDING_WIDTH)).any(axis=1)
+        could_hide = (apart < np.arctan2(half_width, ranges)) & (ranges * self.widths > _HIDING_WIDTH)
+        return np.count_nonzero(could_hide, axis=1) > 0
 
 
 class Beams(NamedTuple):
