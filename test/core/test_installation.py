@@ -33,7 +33,7 @@ def test_the_unrelated_pyzed_is_named(tmp_path, monkeypatch):
     assert "pip uninstall pyzed" in wrong_pyzed()
 
 
-@pytest.mark.parametrize("command", [["track", "bag", "-o", "tracks.csv"], ["check"]])
+@pytest.mark.parametrize("command", [["calibrate", "sensors", "bag"], ["check"]])
 def test_a_command_under_the_wrong_numpy_names_the_remedy(tmp_path, command):
     pretend_installed(tmp_path, numpy="2.2.6", scipy="1.8.0")
     (tmp_path / "scipy.py").write_text("raise ValueError('numpy.dtype size changed')")
