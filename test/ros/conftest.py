@@ -17,3 +17,6 @@ def live(tmp_path):
 
     with LiveGraph(tmp_path) as graph:
         yield graph
+    # pytest shows these only for a test that has failed.
+    for name in graph.processes:
+        print(f"--- {name}\n{graph.log(name)}")

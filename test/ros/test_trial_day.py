@@ -39,53 +39,83 @@ class Operator:
                 [*command, *options], stdin=subprocess.PIPE, stdout=log, stderr=log, bufsize=0
             )
         live.processes["trial"] = self.process
-        self.read = 0
+        self.seen = 0
 
-    def press(self, key, after):
-        self.live.wait(lambda: after in self.live.log("trial")[self.read :], f"'{after}'")
-        self.read = self.live.log("trial").index(after, self.read) + len(after)
+    def read(self, *texts):
+        """Wait for one of these to be printed, and return which."""
+
+        def printed():
+            return next((text for text in texts if text in self.live.log("trial")[self.seen :]), None)
+
+        text = self.live.wait(printed, " or ".join(texts))
+        self.seen = self.live.log("trial").index(text, self.seen) + len(text)
+        return text
+
+    def press(self, key):
         self.process.stdin.write(key.encode())
+
+    def start(self):
+        self.press(" ")
+        self.read("RECORDING")
+        self.live.spin(0.6)  # an earlier press counts as the key repeating
+
+    def stop(self):
+        """Whether the trial is valid."""
+        self.press(" ")
+        return self.read("is valid", "is SPOILED") == "is valid"
 
 
 def test_a_day_of_trials_survives_a_kill_and_catches_a_spoiled_trial(live, tmp_path):
     (tmp_path / "pass.yaml").write_text(SCENARIO)
-    scenes = live.collect(PEDESTRIANS, "/demo/pedestrians")
+    scenes, repeated = live.collect(PEDESTRIANS, "/demo/pedestrians"), []
 
     def await_place(least, most):
         """Until the robot is that far along its run."""
         scenes.clear()
-        live.wait(lambda: scenes and least < scenes[-1].robot.x < most)
+        live.wait(lambda: any(least < scene.robot.x < most for scene in scenes), f"the robot at {least} m")
 
-    def record(operator, until=(5.4, 7)):
-        operator.press("", after="[space] start")
+    def start_with_a_run(operator):
+        operator.read("[q] quit")
         await_place(5.4, 7)
-        await_place(0.3, 1.2)
-        operator.press(" ", after="[q] quit")
-        await_place(*until)
+        await_place(0.1, 1.2)
+        operator.start()
 
     def run_trial(operator, rating):
-        record(operator)
-        operator.press(" ", after="RECORDING")
-        operator.press(rating, after="is valid")
+        """A key that comes late on a busy machine spoils a trial, which is then repeated as in a real study."""
+        while True:
+            start_with_a_run(operator)
+            await_place(5.4, 7)
+            if operator.stop():
+                return operator.press(rating)
+            repeated.append(rating)
+            assert len(repeated) < 10
+            operator.press("r")
 
-    with graph_of(str(tmp_path / "pass.yaml"), tmp_path, loop=True):
+    with graph_of(str(tmp_path / "pass.yaml"), tmp_path, loop=True) as nodes:
         operator = Operator(live, "--participants", "5", "--conditions", "R14=1.4")
         run_trial(operator, "5")
         run_trial(operator, "2")
-        record(operator, until=(3, 5))
+        start_with_a_run(operator)
         operator.process.kill()
         operator.process.wait()
 
         operator = Operator(live)
-        record(operator, until=(2.2, 3.2))
-        operator.press(" ", after="RECORDING")
-        operator.press("r", after="P03_01 is SPOILED")
+        start_with_a_run(operator)
+        nodes.running["lidar_detector"].kill()
+        scenes.clear()
+        live.wait(lambda: any(scene.lidar_age > 1 for scene in scenes), "tracks without the LiDAR")
+        assert not operator.stop()
+        operator.read("the 3D LiDAR was silent")
+        nodes.start("lidar_detector")
+        scenes.clear()
+        live.wait(lambda: any(scene.lidar_age < 0.2 for scene in scenes), "the LiDAR's return")
+        operator.press("r")
         for rating in "431":
             run_trial(operator, rating)
-        assert operator.process.wait(30) == 0
+        assert operator.process.wait(60) == 0
 
     study, results = tmp_path / "study", tmp_path / "results"
-    assert len(list((study / ".spoiled").iterdir())) == 2
+    assert len(list((study / ".spoiled").iterdir())) == 2 + len(repeated)
     assert [row["rating"] for row in rows(study / "ratings.csv")] == list("52431")
     assert main(["score", str(study), "-o", str(results)]) == 0
     trials = rows(results / "trials.csv")
