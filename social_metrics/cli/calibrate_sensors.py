@@ -16,6 +16,7 @@ from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.files import read_yaml
 from social_metrics.core.settings import Settings, flatten, load_settings, write_settings
 from social_metrics.offline.bags import Bag
+from social_metrics.offline.bags.folder import absolute
 from social_metrics.offline.calibration.fitting import Undetermined
 from social_metrics.offline.calibration.sensors import Calibration, calibrate
 from social_metrics.offline.sensor_topics import find_sensor_topics
@@ -69,7 +70,7 @@ def _topics(bag: Bag, arguments: argparse.Namespace) -> dict[str, str | None]:
         bag.topics, list(filter(None, chosen)), "--points-topic, --camera-topic, --odom-topic or --scan-topic"
     )
     cameras = [found[name] for name in ("skeletons", "objects") if name in found]
-    cameras.sort(key=lambda topic: topic.lstrip("/") != (arguments.camera_topic or "").lstrip("/"))
+    cameras.sort(key=lambda topic: topic != absolute(arguments.camera_topic or ""))
     if "points" not in found:
         raise Undetermined("holds no PointCloud2, which the other sensors are fitted to; record the 3D LiDAR too")
     if not cameras and "camera" not in arguments.without:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from social_metrics.core.errors import SocialMetricsError, suggestion
 from social_metrics.offline.bags import Topic
+from social_metrics.offline.bags.folder import absolute
 from social_metrics.wire.cloud import CLOUD
 from social_metrics.wire.guard import BASE_STATUS
 from social_metrics.wire.motion import ODOMETRY
@@ -13,7 +14,7 @@ from social_metrics.wire.zed import OBJECTS_TYPES
 INPUT_OF_TYPE = {CLOUD: "points", SCAN: "scan", ODOMETRY: "odom", BASE_STATUS: "base_status"}
 
 
-def input_name(topic: Topic) -> str | None:
+def _input_of(topic: Topic) -> str | None:
     """The name under which the nodes would read the topic, if they would."""
     if topic.type in OBJECTS_TYPES:
         return "objects" if topic.name.endswith("/objects") else "skeletons"
@@ -22,12 +23,12 @@ def input_name(topic: Topic) -> str | None:
 
 def find_sensor_topics(topics: Mapping[str, Topic], chosen: Sequence[str], option: str) -> dict[str, str]:
     """The topic for each input name that has one. Where several would do, `chosen` must hold one of them."""
-    picked = {"/" + name.lstrip("/") for name in chosen}
+    picked = set(map(absolute, chosen))
     if unknown := sorted(picked - topics.keys()):
         raise SocialMetricsError(f"there is no topic '{unknown[0]}'; {suggestion(unknown[0], topics)}")
     candidates: dict[str, list[str]] = {}
     for topic in topics.values():
-        if (name := input_name(topic)) and topic.count:
+        if (name := _input_of(topic)) and topic.count:
             candidates.setdefault(name, []).append(topic.name)
     found = {}
     for name, options in candidates.items():

@@ -13,7 +13,7 @@ from social_metrics.core.frames import Link
 from social_metrics.core.settings import Settings
 from social_metrics.offline.bags import Topic
 from social_metrics.offline.checks.inputs import CAMERA_INPUTS
-from social_metrics.offline.checks.survey import PAIRING_SLOP, Survey
+from social_metrics.offline.checks.survey import PAIRING_SLOP, Survey, find_inputs, wanted_topics
 from social_metrics.ros.embedded import embedded_node, spin_for
 from social_metrics.ros.messages import is_installed, message_class
 from social_metrics.ros.node import STATIC_TRANSFORMS, best_effort
@@ -37,20 +37,20 @@ def survey_live(settings: Settings, namespace: str, chosen: list[str], duration:
             STATIC_TRANSFORMS,
         )
         topics = _discover(node)
-        plan = Survey(settings, topics, links, chosen, is_live=True)
+        inputs = find_inputs(topics, chosen)
         heard: list[tuple[str, float, bytes]] = []
 
         def keep(topic: str, data: bytes) -> None:
             heard.append((topic, node.get_clock().now().nanoseconds / 1e9, data))
 
-        for topic in plan.wanted:
+        for topic in wanted_topics(topics, inputs):
             if is_installed(topics[topic].type):
                 kind = message_class(topics[topic].type)
                 node.create_subscription(kind, topic, functools.partial(keep, topic), best_effort(50), raw=True)
             elif not topics[topic].type.startswith("scout_msgs"):
                 raise SocialMetricsError(f"{topic} holds {topics[topic].type}; source the workspace that defines it")
         spin_for(node, duration)
-    survey = Survey(settings, topics, links, chosen, is_live=True)
+    survey = Survey(settings, topics, links, inputs, is_live=True)
     pair = _pairing(survey)
     for topic, arrival, data in heard:
         message = deserialize_message(data, message_class(topics[topic].type))

@@ -46,20 +46,19 @@ class Stream:
 
 
 class Survey:
-    """Feed it the messages of `wanted` in the order of arrival. Its memory does not grow with their size."""
+    """Feed it the messages of `wanted_topics` in the order of arrival. Its memory does not grow with their size."""
 
     def __init__(
-        self, settings: Settings, topics: Mapping[str, Topic], links: Iterable[Link], chosen: list[str], is_live: bool
+        self,
+        settings: Settings,
+        topics: Mapping[str, Topic],
+        links: Iterable[Link],
+        inputs: Mapping[str, str],
+        is_live: bool,
     ) -> None:
         self.settings, self.topics, self.links, self.is_live = settings, topics, list(links), is_live
-        inputs = find_sensor_topics(topics, chosen, "--topics")
-        if not inputs.keys() & {"skeletons", "objects"}:
-            # What zed_camera publishes, when there is no wrapper.
-            inputs.update(("pyzed", name) for name in topics if _is_camera_detections(topics[name]))
         self.streams = {name: Stream(topics[topic]) for name, topic in inputs.items()}
         self._input_of_topic = {topic: name for name, topic in inputs.items()}
-        moving = [name for name, topic in topics.items() if topic.type == TRANSFORMS and name.endswith("/tf")]
-        self.wanted = [*inputs.values(), *moving]
         self.mountings = Mountings(settings)
         self.mountings.add(self.links)
         self.parents: dict[str, set[str]] = {}
@@ -145,10 +144,29 @@ class Survey:
             self.parents.setdefault(link.child, set()).add(link.parent)
 
 
+def find_inputs(topics: Mapping[str, Topic], chosen: list[str]) -> dict[str, str]:
+    """The topic of each input. `chosen` picks where several would do."""
+    inputs = find_sensor_topics(topics, chosen, "--topics")
+    if not inputs.keys() & {"skeletons", "objects"}:
+        # What zed_camera publishes, when there is no wrapper.
+        inputs.update(("pyzed", name) for name in topics if _is_camera_detections(topics[name]))
+    return inputs
+
+
+def wanted_topics(topics: Mapping[str, Topic], inputs: Mapping[str, str]) -> list[str]:
+    """The inputs' topics, and those of the moving transforms."""
+    moving = [name for name, topic in topics.items() if topic.type == TRANSFORMS and name.endswith("/tf")]
+    return [*inputs.values(), *moving]
+
+
 def survey_bag(bag: Bag, settings: Settings, chosen: list[str], duration: float) -> Survey:
     """The survey of a bag's first `duration` seconds."""
-    survey = Survey(settings, bag.topics, bag.static_links(), chosen, is_live=False)
-    for topic, arrival, message in bag.messages(survey.wanted):
+    try:
+        inputs = find_inputs(bag.topics, chosen)
+    except SocialMetricsError as error:
+        raise SocialMetricsError(f"{bag.path}: {error}") from None
+    survey = Survey(settings, bag.topics, bag.static_links(), inputs, is_live=False)
+    for topic, arrival, message in bag.messages(wanted_topics(bag.topics, inputs)):
         if arrival - bag.start > duration:
             break
         survey.feed(topic, arrival, message)

@@ -11,7 +11,8 @@ from social_metrics.core.settings import Settings
 from social_metrics.metrics.encounter import Encounter
 from social_metrics.metrics.scoring import score_hindsight
 from social_metrics.offline.bags import Bag
-from social_metrics.offline.inputs import InputOptions, load_recording
+from social_metrics.offline.inputs import InputOptions
+from social_metrics.offline.inputs.recording import bag_recording
 from social_metrics.offline.trials.schedule import PlannedTrial
 from social_metrics.wire.cloud import CLOUD
 
@@ -22,10 +23,11 @@ SPEED_TOLERANCE = 0.15  # of the condition's speed
 _LEAST_CLOUDS_KEPT = 0.8  # share
 
 
-def judge(bag: Path, trial: PlannedTrial, settings: Settings) -> list[str]:
+def judge(path: Path, trial: PlannedTrial, settings: Settings) -> list[str]:
     """What is wrong with the recording; nothing if it is valid."""
     try:
-        recording = load_recording(bag, settings, InputOptions(source="recorded"))
+        with Bag(path) as bag:
+            recording = bag_recording(bag, settings, InputOptions(source="recorded"))
         encounters = score_hindsight(recording.trajectories, settings).encounters
     except SocialMetricsError as error:
         return [str(error)]
@@ -37,11 +39,10 @@ def judge(bag: Path, trial: PlannedTrial, settings: Settings) -> list[str]:
     ]
 
 
-def _lost_clouds(path: Path) -> list[str]:
+def _lost_clouds(bag: Bag) -> list[str]:
     """Without its clouds a trial cannot be tracked again. The detector answers each one that it gets."""
-    with Bag(path) as bag:
-        clouds = sum(bag.topics[name].count for name in bag.named(CLOUD))
-        answers = sum(topic.count for topic in bag.topics.values() if topic.name.endswith("/detections/lidar"))
+    clouds = sum(bag.topics[name].count for name in bag.named(CLOUD))
+    answers = sum(topic.count for topic in bag.topics.values() if topic.name.endswith("/detections/lidar"))
     if clouds >= _LEAST_CLOUDS_KEPT * answers:
         return []
     return [f"only {clouds} of {answers} clouds were recorded; 'social-metrics check' may say why"]
