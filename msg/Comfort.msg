@@ -3,7 +3,7 @@
 
 std_msgs/Header header  # that of the tracker's update
 string run_id           # ids mean nothing across runs
-string[] ids
+string[] ids            # the people of that update, in its order
 
 float64[] distance      # m, between centres, now
 float64[] pttc          # s, projected time to collision, now; inf for someone who is not approaching

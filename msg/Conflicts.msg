@@ -10,20 +10,20 @@ uint8 NO_MOTION=4      # too few samples for a velocity
 
 std_msgs/Header header             # that of the tracker's update
 string run_id                      # ids mean nothing across runs
-string[] ids
+string[] ids                       # the people of that update, in its order
 
 # Now.
 float64[] distance                 # m, between centres
-float64[] pdce                     # m, predicted distance at the closest encounter
+float64[] pdce                     # m, predicted distance between centres at the closest encounter
 float64[] ttce                     # s until then; 0 for someone who is not approaching
-float64[] potential                # conflict potential, 0 to 1
+float64[] potential                # conflict potential: 0 if they will pass clear, 1 on a collision course
 float64[] potential_std            # its standard uncertainty
 float64[] contribution_robot       # change of the potential since the last update that the robot caused;
 float64[] contribution_human       # and that the person caused. Negative resolves the conflict
 
 # So far in this person's encounter. Between encounters, t_start is NaN.
 float64[] t_start                  # s, on the clock of the stamps
-float64[] intensity                # s
+float64[] intensity                # s, the potential integrated over time
 float64[] responsibility_robot     # share of the conflict resolved; negative for making it worse
 float64[] responsibility_human
 float64[] responsibility_std       # standard uncertainty, the larger of the two

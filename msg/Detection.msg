@@ -8,7 +8,7 @@ float64 score                # 0 to 1: how much it looks like a person
 float64 height               # m, of the top above the floor; NaN if the top is out of view
 int64 sensor_id              # the camera's own track id, a hint only; -1 if there is none
 
-float64 body_yaw             # rad, where the chest faces
+float64 body_yaw             # rad, anticlockwise from the frame's x axis: where the chest faces
 float64 body_yaw_confidence  # 0 to 1
 float64 head_yaw             # rad, where the face points
 float64 head_yaw_confidence  # 0 to 1

@@ -3,19 +3,19 @@
 
 std_msgs/Header header  # stamped with t_end
 string run_id           # ids mean nothing across runs
-string person
+string person           # a Pedestrian id
 float64 t_start         # s, on the clock of the stamps
 float64 t_end           # s
 float64 t_closest       # s
-string kind             # head_on, crossing, overtaking, overtaken, following, standing_person, standing_robot,
-                        # both_standing or unknown
+string kind             # head_on, crossing, overtaking (the robot is the faster), overtaken, following,
+                        # standing_person, standing_robot, both_standing or unknown
 bool seen_whole         # both the approach and the parting were seen
 string[] flags          # contact, other_speed, not_head_on, others_near, start_missed, end_missed, gap
 string[] undefined      # the names of the fields that are NaN
 string[] reasons        # why, for each of those
 
 # Conflict.
-float64 intensity                 # s
+float64 intensity                 # s, the conflict potential integrated over time
 float64 intensity_std             # s, standard uncertainty
 float64 peak_potential            # 0 to 1
 float64 responsibility_robot      # share of the conflict resolved; negative for making it worse
@@ -39,7 +39,7 @@ float64 lateral_distance          # m, when abreast
 float64 max_curvature             # 1/m, of the robot's path
 float64 min_pttc                  # s; inf for someone who never approaches
 float64 distance_at_min_pttc      # m
-float64 comfort_score             # the composite E; 0 to 12 with the study's weights
+float64 comfort_score             # the composite E; 0 to 12 with the study's weights, and higher is better
 float64 comfortable               # by the composite
 float64 comfortable_by_distance
 float64 comfortable_by_pttc

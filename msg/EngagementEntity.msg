@@ -11,10 +11,10 @@ uint8 STATE_BUILDUP=2    # only this one focuses on the other
 uint8 STATE_ENGAGED=3    # each focuses on the other
 
 string id                  # a person's id, "robot", or an object's name
-uint8 kind
+uint8 kind                 # a KIND_
 float64 x                  # m
 float64 y                  # m
-float64 facing             # rad
+float64 facing             # rad, anticlockwise from the frame's x axis
 uint8 facing_cue           # a Pedestrian SOURCE_
 float64 facing_confidence  # 0 to 1
 
@@ -22,8 +22,8 @@ string focus               # an id, its own if it attends to nobody; empty for a
 float64 focus_duration     # s since the focus last changed
 float64[7] effort          # received from its focus, by Signal CHANNEL_
 uint8 state                # toward its focus; without one, REQUESTED if anyone focuses on it, else PASSIVE
-uint8 state_to_robot       # PASSIVE for the robot itself
-uint32 group               # 0 for someone alone
+uint8 state_to_robot       # toward the robot: BUILDUP asks for its attention. PASSIVE for the robot itself
+uint32 group               # a Group id; 0 for someone alone
 
 # Politeness toward its focus; NaN if it attends to nobody or to an object.
 float64 effort_spent       # what its focus receives from it

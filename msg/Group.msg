@@ -1,4 +1,4 @@
-# People who stand or walk together. The three spaces are concentric circles.
+# People who stand or walk together, in the enclosing message's frame. The three spaces are concentric circles.
 
 uint32 id          # from 1; it lasts while most members stay
 string[] members   # may include "robot"

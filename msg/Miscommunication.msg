@@ -4,8 +4,8 @@ uint8 UNNOTICED=0     # the other focuses on the observer, who cannot perceive i
 uint8 UNREVEALED=1    # the other focuses on the observer without showing it
 uint8 MISREAD=2       # the other seems to focus on the observer, but does not
 
-string observer
+string observer       # an EngagementEntity id
 string other
-uint8 kind
+uint8 kind            # one of the constants above
 uint8 believed_state  # of the observer toward the other: an EngagementEntity STATE_
 uint8 actual_state
