@@ -21,6 +21,7 @@ from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.settings import Settings
 from social_metrics.offline.dataframes import aligned, shown, write_frame
 from social_metrics.offline.figures import save_for_print
+from social_metrics.offline.outputs import check_output_folder
 from social_metrics.sim.bis.arena import PARTNERS, SCENARIOS, draw_scripts
 from social_metrics.sim.bis.bodies import MODELS
 from social_metrics.sim.bis.plot import trade_off
@@ -48,7 +49,7 @@ def run(arguments: argparse.Namespace, settings: Settings) -> int:
         raise SocialMetricsError(f"--scenarios is {arguments.scenarios}, but must be from 1 to {_MAX_SCENARIOS}")
     if arguments.seed < 0:
         raise SocialMetricsError(f"--seed is {arguments.seed}, but must be 0 or more")
-    arguments.output.mkdir(parents=True, exist_ok=True)
+    check_output_folder(arguments.output)
     choices = (arguments.model, arguments.partner, [NO_CONTROLLER, *arguments.controller])
     cases = list(dict.fromkeys(itertools.product(*choices)))
     # Ctrl-C is for this process to handle; in a worker it would print a traceback.

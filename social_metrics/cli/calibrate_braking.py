@@ -11,13 +11,11 @@ and sideways too if the robot will strafe. Other settings in the output file are
 import argparse
 from pathlib import Path
 
-from social_metrics.cli.options import warn
+from social_metrics.cli.options import settings_to_keep, warn
 from social_metrics.core.errors import SocialMetricsError
-from social_metrics.core.files import read_yaml
-from social_metrics.core.settings import Settings, flatten, load_settings, write_settings
+from social_metrics.core.settings import Settings, write_settings
 from social_metrics.offline.bags import Bag
 from social_metrics.offline.braking import RESERVE, BrakingRun, braking_settings, measure_stops
-from social_metrics.offline.tables import refuse_overwriting
 from social_metrics.safety.braking import speed_caps
 from social_metrics.wire.guard import TWIST, TWIST_STAMPED
 from social_metrics.wire.scan import SCAN
@@ -35,15 +33,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace, settings: Settings) -> int:
-    output = arguments.output
-    refuse_overwriting(output, arguments.bag, *arguments.config)
-    earlier = load_settings(*[output] * output.exists()).guard
+    output, kept = arguments.output, settings_to_keep(arguments)
+    earlier = Settings().changed(kept).guard
     runs = _measure(arguments, settings)
     # One delay serves both axes, so the figures of an axis that is not measured again keep theirs.
     calibrated = {False: earlier.calibrated_speed, True: earlier.calibrated_sideways_speed}
     keeps_an_axis = any(speed and all(run.is_sideways != axis for run in runs) for axis, speed in calibrated.items())
     values = braking_settings(runs, earlier.delay if keeps_an_axis else 0.0)
-    kept = flatten(read_yaml(output)) if output.exists() else {}
     comment = f"Braking fitted to {len(runs)} stop(s), at {RESERVE:.0%} of the weakest deceleration."
     write_settings(output, kept | values, f"{comment}\nMeasure again when the floor, the wheels or the load change.")
 

@@ -11,16 +11,14 @@ import argparse
 import math
 from pathlib import Path
 
-from social_metrics.cli.options import add_sensor_options, warn
+from social_metrics.cli.options import add_sensor_options, settings_to_keep, warn
 from social_metrics.core.errors import SocialMetricsError
-from social_metrics.core.files import read_yaml
-from social_metrics.core.settings import Settings, flatten, load_settings, write_settings
+from social_metrics.core.settings import Settings, write_settings
 from social_metrics.offline.bags import Bag
 from social_metrics.offline.bags.folder import absolute
 from social_metrics.offline.calibration.fitting import Undetermined
 from social_metrics.offline.calibration.sensors import Calibration, calibrate
 from social_metrics.offline.sensor_topics import find_sensor_topics
-from social_metrics.offline.tables import refuse_overwriting
 
 _SHOWN_AS = {"m": ("cm", 100.0), "rad": ("deg", math.degrees(1)), "s": ("ms", 1000.0)}
 
@@ -43,10 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace, settings: Settings) -> int:
-    output = arguments.output
-    refuse_overwriting(output, arguments.bag, *arguments.config)
-    # A file that holds anything but settings is refused before the long work.
-    load_settings(*[output] * output.exists())
+    output, kept = arguments.output, settings_to_keep(arguments)
     with Bag(arguments.bag) as bag:
         try:
             result = calibrate(bag, settings, _topics(bag, arguments), level="floor" not in arguments.without)
@@ -55,7 +50,6 @@ def run(arguments: argparse.Namespace, settings: Settings) -> int:
     warn(bag.path, [*bag.problems, *result.warnings])
     if not result.values:
         raise SocialMetricsError(f"{bag.path}: nothing is left to fit; use --without less")
-    kept = flatten(read_yaml(output)) if output.exists() else {}
     write_settings(
         output, kept | result.values, "\n".join(["Fitted by calibrate sensors. Residuals:", *result.residuals])
     )

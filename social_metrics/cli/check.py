@@ -16,6 +16,7 @@ from social_metrics.core.health import Finding, Level
 from social_metrics.core.installation import numpy_clash
 from social_metrics.core.settings import Settings
 from social_metrics.offline.checks.machine import disk_finding, package_findings
+from social_metrics.offline.outputs import check_output_figure
 from social_metrics.ros.graph import ROBOT_NAMESPACE
 
 if TYPE_CHECKING:
@@ -37,8 +38,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace, settings: Settings) -> int:
-    if arguments.draw and arguments.draw.suffix.lower() not in (".png", ".svg", ".pdf"):
-        raise SocialMetricsError(f"{arguments.draw}: cannot be drawn; end the name in .png, .svg or .pdf")
+    if arguments.draw:
+        check_output_figure(arguments.draw)
     findings = list(package_findings())
     if not arguments.bag:
         findings.append(disk_finding(arguments.folder))

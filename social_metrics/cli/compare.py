@@ -10,6 +10,7 @@ import argparse
 from pathlib import Path
 
 from social_metrics.cli.study import add_statistics_options
+from social_metrics.core.files import as_text
 from social_metrics.core.settings import Settings
 from social_metrics.offline.study.comparison import compare
 
@@ -19,8 +20,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--conditions", type=Path, metavar="FILE", help="CSV with trial and condition, perhaps participant and rating"
     )
-    parser.add_argument("--by", metavar="COLUMN", help="the column of that file to compare by; default: condition")
-    parser.add_argument("--baseline", metavar="NAME", help="compare with this condition only, not each with each")
+    parser.add_argument(
+        "--by", type=as_text, metavar="COLUMN", help="the column of that file to compare by; default: condition"
+    )
+    parser.add_argument(
+        "--baseline", type=as_text, metavar="NAME", help="compare with this condition only, not each with each"
+    )
     parser.add_argument(
         "-o", "--output", type=Path, default=Path("comparison"), metavar="DIR", help="default: comparison"
     )

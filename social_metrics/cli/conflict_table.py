@@ -10,13 +10,12 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from social_metrics.core.errors import SocialMetricsError
-from social_metrics.core.files import atomic_path
 from social_metrics.core.settings import Settings
 from social_metrics.metrics.scoring import Scored, score_hindsight
+from social_metrics.offline.figures import save_figure
+from social_metrics.offline.outputs import check_output_figure
 from social_metrics.sim.conflict_paper import PAPER_SCENARIOS, PERSON_ID, STEP, TABLE_I, paper_run
 
-FORMATS = (".png", ".pdf", ".svg")
 LABELS = {
     "mean_speed": "Mean speed (m/s)",
     "mean_acceleration": "Mean acceleration (m/s2)",
@@ -44,17 +43,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=Path,
         default=Path("conflict_curves.png"),
         metavar="FILE",
-        help=f"the figure, as {', '.join(FORMATS)} (default: %(default)s)",
+        help="the figure, as .png, .svg or .pdf (default: %(default)s)",
     )
 
 
 def run(arguments: argparse.Namespace, settings: Settings) -> int:
-    if arguments.output.suffix.lower() not in FORMATS:
-        raise SocialMetricsError(f"{arguments.output}: not a figure's name; end it in one of {', '.join(FORMATS)}")
+    check_output_figure(arguments.output)
     results = {name: score_hindsight(paper_run(name), settings) for name in PAPER_SCENARIOS}
     print(_table(results))
-    with atomic_path(arguments.output) as scratch:
-        _figure(results).savefig(scratch, dpi=130)
+    save_figure(_figure(results), arguments.output)
     print(f"\nThe paper's values are in brackets. The curves are in {arguments.output}.")
     return 0
 
@@ -70,7 +67,7 @@ def _table(results: dict[str, Scored]) -> str:
 
 
 def _figure(results: dict[str, Scored]) -> Figure:
-    figure = Figure(figsize=(11, 7), constrained_layout=True)
+    figure = Figure(figsize=(11, 7), dpi=130, constrained_layout=True)
     (paths, potential), (robot, human) = figure.subplots(2, 2)
     for (name, scored), (colour, dashes) in zip(results.items(), STYLES, strict=True):
         steps, style = scored.steps[PERSON_ID], {"color": colour, "linestyle": dashes}

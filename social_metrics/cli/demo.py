@@ -13,6 +13,7 @@ from social_metrics.cli.needs_ros import require_ros
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.settings import Settings
 from social_metrics.offline.inputs import InputOptions
+from social_metrics.offline.outputs import check_output_folder
 from social_metrics.offline.scoring import score
 from social_metrics.ros.graph import demo_graph
 from social_metrics.ros.supervisor import Supervisor
@@ -36,6 +37,7 @@ def run(arguments: argparse.Namespace, settings: Settings) -> int:
     duration = load_scenario(arguments.scenario).duration
     output: Path = arguments.output.resolve()
     bag, logs = output / "demo_bag", output / "logs"
+    check_output_folder(output)
     _clear_earlier_demo(output, bag, logs)
     config = [str(path.resolve()) for path in arguments.config]
     graph = demo_graph(arguments.scenario, config, str(bag), not arguments.no_planner, seed=arguments.seed)

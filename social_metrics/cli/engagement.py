@@ -27,7 +27,8 @@ from social_metrics.engagement.situation import Situation
 from social_metrics.engagement.states import STATE_NAMES
 from social_metrics.offline.engagement_inputs import with_signals
 from social_metrics.offline.inputs import load_recording
-from social_metrics.offline.tables import refuse_overwriting, write_table
+from social_metrics.offline.outputs import check_output_file
+from social_metrics.offline.tables import write_table
 from social_metrics.pipeline.engagement import EngagementStage, replay_engagement
 
 COLUMNS = ("t", "id", "focus", "state", "state_to_robot", "group")
@@ -41,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace, settings: Settings) -> int:
-    refuse_overwriting(arguments.output, arguments.input, *arguments.config)
+    check_output_file(arguments.output, arguments.input, *arguments.config)
     recording = load_recording(arguments.input, settings, input_options(arguments))
     inputs: Iterable[Scene | Signal | Goal] = recording.scenes
     if recording.source != "table":

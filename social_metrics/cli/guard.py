@@ -16,7 +16,8 @@ from social_metrics.core.settings import Settings
 from social_metrics.offline.bags import Bag
 from social_metrics.offline.guard_replay import GuardReplay, GuardTopics
 from social_metrics.offline.guard_stops import stops_in
-from social_metrics.offline.tables import refuse_overwriting, write_table
+from social_metrics.offline.outputs import check_output_file
+from social_metrics.offline.tables import write_table
 from social_metrics.safety.decision import CLEAR, IDLE, SLOW, STOP
 
 _REMEDIES = {"no_odometry": "no odometry has come; if the robot stood still, give --stationary"}
@@ -32,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace, settings: Settings) -> int:
-    refuse_overwriting(arguments.output, arguments.bag, *arguments.config)
+    check_output_file(arguments.output, arguments.bag, *arguments.config)
     rows, faults = [], {}
     with Bag(arguments.bag) as bag:
         topics = GuardTopics.find(bag, arguments.scan_topic, arguments.odom_topic, arguments.cmd_topic)

@@ -20,6 +20,7 @@ import numpy as np
 from tqdm import tqdm
 
 from social_metrics.core.errors import SocialMetricsError
+from social_metrics.core.files import as_text
 from social_metrics.core.scene import ROBOT_ID
 from social_metrics.core.settings import Settings
 from social_metrics.core.settings.planning import OBSERVERS
@@ -27,10 +28,8 @@ from social_metrics.metrics.legibility.measure import measure, measure_legibilit
 from social_metrics.metrics.legibility.world import World, load_world, shipped_worlds
 from social_metrics.offline.legibility.paths import GivenPath, read_path
 from social_metrics.offline.legibility.proposals import judge, prompt, ranking
-from social_metrics.offline.tables import refuse_overwriting
+from social_metrics.offline.outputs import check_output_figure
 from social_metrics.planning.frontier import CEILINGS, legibility_frontier, require_cost_ratio
-
-_FIGURES = (".svg", ".pdf", ".png")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -54,7 +53,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="RATIO",
         help="the cost ratio allowed to proposals (default: 1.25)",
     )
-    parser.add_argument("--robot", default=ROBOT_ID, metavar="ID", help="whose path to take from a track table")
+    parser.add_argument(
+        "--robot", type=as_text, default=ROBOT_ID, metavar="ID", help="whose path to take from a track table"
+    )
     parser.add_argument("--plot", type=Path, metavar="FILE", help="draw the path or the frontier: .svg, .pdf or .png")
 
 
@@ -62,9 +63,9 @@ def run(arguments: argparse.Namespace, settings: Settings) -> int:
     if arguments.observer:
         settings = settings.changed({"legibility.observer": arguments.observer})
     if plot := arguments.plot:
-        if arguments.prompt or arguments.proposals or plot.suffix.lower() not in _FIGURES:
-            raise SocialMetricsError(f"{plot}: --plot draws a path or the frontier, as {', '.join(_FIGURES)}")
-        refuse_overwriting(plot, Path(arguments.world))
+        if arguments.prompt or arguments.proposals:
+            raise SocialMetricsError(f"{plot}: --plot draws only a path or the frontier; leave it out")
+        check_output_figure(plot, Path(arguments.world))
     require_cost_ratio(arguments.budget, "--budget")
     world = load_world(arguments.world)
     if arguments.prompt:

@@ -6,12 +6,14 @@ Its docstring is its help. Only the chosen one is imported, so that the command 
 
 import argparse
 import importlib
+import io
 import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NoReturn
 
-from social_metrics.core.errors import SocialMetricsError, suggestion
+from social_metrics.core.errors import SocialMetricsError, explained, suggestion
 from social_metrics.core.installation import explained_imports
 from social_metrics.core.settings import load_settings
 from social_metrics.core.version import VERSION
@@ -35,11 +37,20 @@ COMMANDS = {
 }
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """One line, without the usage above it."""
+        sys.exit(_fail(f"{message}; see '{self.prog} --help'", 2))
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command line and return its exit status."""
     words = list(sys.argv[1:] if argv is None else argv)
     # The arrays are small, and `score` has a process a core: more threads only fight each other.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="surrogateescape")
     if words[:1] == ["--version"]:
         print(f"social-metrics {VERSION}")
         return 0
@@ -53,7 +64,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         return 1
     except OSError as error:
-        return _fail(f"{error.filename}: {error.strerror}; check the path" if error.filename else str(error))
+        return _fail(explained(error))
     except KeyboardInterrupt:
         return _fail("interrupted", 130)
 
@@ -65,7 +76,7 @@ def _run(words: list[str]) -> int:
         return _fail(f"'{name}' is no command; {suggestion(name, COMMANDS)}", 2)
     with explained_imports():
         module = importlib.import_module("social_metrics.cli." + name.replace(" ", "_").replace("-", "_"))
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         f"social-metrics {name}", description=module.__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     module.add_arguments(parser)

@@ -5,9 +5,13 @@ import dataclasses
 import sys
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
+from social_metrics.core.files import as_text, read_yaml
 from social_metrics.core.scene import ROBOT_ID
+from social_metrics.core.settings import flatten, load_settings
 from social_metrics.offline.input_options import SOURCES, InputOptions
+from social_metrics.offline.outputs import check_output_file
 
 
 def add_sensor_options(parser: argparse.ArgumentParser) -> None:
@@ -19,7 +23,9 @@ def add_sensor_options(parser: argparse.ArgumentParser) -> None:
 
 def add_input_options(parser: argparse.ArgumentParser) -> None:
     """For a command that takes a bag or a track table."""
-    parser.add_argument("--robot", default=ROBOT_ID, metavar="ID", help="the robot's id in a table (default: robot)")
+    parser.add_argument(
+        "--robot", type=as_text, default=ROBOT_ID, metavar="ID", help="the robot's id in a table (default: robot)"
+    )
     parser.add_argument(
         "--source",
         type=str.lower,
@@ -35,6 +41,16 @@ def add_input_options(parser: argparse.ArgumentParser) -> None:
 def input_options(arguments: argparse.Namespace) -> InputOptions:
     given = vars(arguments).keys() & {field.name for field in dataclasses.fields(InputOptions)}
     return InputOptions(**{name: getattr(arguments, name) for name in given})
+
+
+def settings_to_keep(arguments: argparse.Namespace) -> dict[str, Any]:
+    """What a calibration's output holds already. A file with anything but settings is refused."""
+    output = arguments.output
+    check_output_file(output, arguments.bag, *arguments.config)
+    if not output.exists():
+        return {}
+    load_settings(output)
+    return flatten(read_yaml(output))
 
 
 def warn(path: Path | str, lines: Iterable[str]) -> None:

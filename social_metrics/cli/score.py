@@ -16,11 +16,11 @@ from collections import Counter
 from pathlib import Path
 
 from social_metrics.cli.options import add_input_options, input_options, warn
-from social_metrics.core.errors import SocialMetricsError
+from social_metrics.core.files import as_text
 from social_metrics.core.settings import Settings
+from social_metrics.offline.results_format import REPORT
 from social_metrics.offline.scoring import score
 from social_metrics.offline.scoring.batch import EVERY_TRIAL
-from social_metrics.offline.scoring.results_folder import REPORT
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,6 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--causal", action="store_true", help="the values that the robot had live, without hindsight")
     parser.add_argument(
         "--participant",
+        type=as_text,
         action="append",
         default=[],
         metavar="[TRIAL=]ID",
@@ -41,8 +42,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace, settings: Settings) -> int:
-    if arguments.jobs is not None and arguments.jobs < 1:
-        raise SocialMetricsError(f"--jobs is {arguments.jobs}; give 1 or more")
     pairs = (entry.rpartition("=") for entry in arguments.participant)
     participants = {trial.strip() or EVERY_TRIAL: person.strip() for trial, _, person in pairs}
     results = score(

@@ -9,7 +9,7 @@ import argparse
 from pathlib import Path
 
 from social_metrics.core.settings import Settings
-from social_metrics.offline.tables import refuse_overwriting
+from social_metrics.offline.outputs import check_output_file, check_output_folder
 from social_metrics.sim.loading import load_scenario, scenario_names
 from social_metrics.sim.recording import write_bag, write_truth
 from social_metrics.sim.simulation import Simulation
@@ -27,8 +27,9 @@ def run(arguments: argparse.Namespace, settings: Settings) -> int:
     scenario = load_scenario(arguments.scenario).mounted_as(settings.mountings)
     if arguments.duration is not None:
         scenario = scenario.changed({"duration": arguments.duration})
+    check_output_folder(arguments.output)
     if arguments.truth:
-        refuse_overwriting(arguments.truth, Path(arguments.scenario), *arguments.config)
+        check_output_file(arguments.truth, Path(arguments.scenario), *arguments.config)
     simulation = Simulation(scenario, arguments.seed, remember=bool(arguments.truth))
     write_bag(simulation, arguments.output)
     if arguments.truth:

@@ -10,8 +10,8 @@ import argparse
 from pathlib import Path
 
 from social_metrics.core.settings import Settings
+from social_metrics.offline.outputs import check_output_file
 from social_metrics.offline.study.analysis import REFIT_FILE, study
-from social_metrics.offline.tables import refuse_overwriting
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,7 +28,7 @@ def add_statistics_options(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace, settings: Settings) -> int:
     output = arguments.output or arguments.results / "study"
-    refuse_overwriting(output / REFIT_FILE, *arguments.config)
+    check_output_file(output / REFIT_FILE, *arguments.config)
     found = study(
         arguments.results,
         arguments.ratings,

@@ -20,7 +20,8 @@ from social_metrics.cli.options import add_sensor_options, warn
 from social_metrics.core.scene import ROBOT_ID, Scene
 from social_metrics.core.settings import Settings
 from social_metrics.offline.bags import Bag
-from social_metrics.offline.tables import refuse_overwriting, write_table
+from social_metrics.offline.outputs import check_output_file
+from social_metrics.offline.tables import write_table
 from social_metrics.offline.tracking import SensorTopics, track_bag
 
 _COLUMNS = ("t", "id", "x", "y", "vx", "vy", "yaw", "position_std", "velocity_std", "lidar_age", "camera_age")
@@ -34,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace, settings: Settings) -> int:
-    refuse_overwriting(arguments.output, arguments.bag, *arguments.config)
+    check_output_file(arguments.output, arguments.bag, *arguments.config)
     topics = SensorTopics(arguments.points_topic, arguments.odom_topic, arguments.camera_topic)
     people: set[str] = set()
     with Bag(arguments.bag) as bag, _progress(bag) as progress:

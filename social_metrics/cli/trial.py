@@ -13,6 +13,7 @@ from pathlib import Path
 
 from social_metrics.cli.needs_ros import require_ros
 from social_metrics.core.errors import SocialMetricsError
+from social_metrics.core.files import as_text
 from social_metrics.core.settings import Settings
 from social_metrics.offline.trials.folder import RATINGS, TrialFolder
 from social_metrics.offline.trials.schedule import make_schedule, parse_conditions
@@ -25,7 +26,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", type=Path)
     plan = parser.add_argument_group("a new schedule")
     plan.add_argument("--participants", type=int, metavar="N", help="they get the pseudonyms P01, P02, ...")
-    plan.add_argument("--conditions", nargs="+", metavar="NAME[=SPEED]", help="a speed in m/s is checked in each trial")
+    plan.add_argument(
+        "--conditions", type=as_text, nargs="+", metavar="NAME[=SPEED]", help="a speed in m/s is checked in each trial"
+    )
     plan.add_argument("--repeats", type=int, metavar="N", help="trials for each participant and condition (1)")
     plan.add_argument("--between", action="store_true", help="each participant meets one condition, not all")
     plan.add_argument("--seed", type=int, help="of the schedule (0)")

@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from social_metrics.core.errors import SocialMetricsError
+from social_metrics.core.errors import SocialMetricsError, explained
 
 MAX_YAML_BYTES = 1_000_000
 
@@ -18,6 +18,11 @@ def shipped(*parts: str) -> Path:
     package = Path(__file__).parent.parent
     installed = package / "share"
     return (installed if installed.is_dir() else package.parent).joinpath(*parts)
+
+
+def as_text(name: str) -> str:
+    """A file's name or a typed word as the tables spell it: in UTF-8, whatever the locale."""
+    return name.encode(errors="surrogateescape").decode(errors="replace")
 
 
 @contextmanager
@@ -30,8 +35,19 @@ def atomic_path(path: Path) -> Iterator[Path]:
         with scratch.open("rb") as written:
             os.fsync(written.fileno())
         scratch.replace(path)
+    except OSError as error:
+        # A full disk names no file, and the scratch file's name means nothing to the user.
+        if error.errno and error.filename in (None, str(scratch)):
+            error.filename = str(path)
+        raise
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    """Write the whole file, in UTF-8, or nothing."""
+    with atomic_path(path) as scratch:
+        scratch.write_text(text, encoding="utf-8", errors="replace")
 
 
 class _UniqueKeyLoader(yaml.SafeLoader):
@@ -54,7 +70,7 @@ def read_yaml_value(path: Path) -> Any:
             raise SocialMetricsError(f"{path}: larger than the limit of 1 MB for a YAML file; is it the right file?")
         return yaml.load(path.read_bytes(), _UniqueKeyLoader)
     except OSError as error:
-        raise SocialMetricsError(f"{path}: {error.strerror}; check the path") from error
+        raise SocialMetricsError(explained(error)) from error
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise SocialMetricsError(f"{path}{line}: {error.problem}; correct the YAML (indent with spaces)") from error

@@ -1,11 +1,14 @@
 """Figures for print: vector files that are the same, byte for byte, each time."""
 
 import math
+import warnings
+from collections.abc import Iterable
 from pathlib import Path
 
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties, findfont, get_font
 
 from social_metrics.core.files import atomic_path
 
@@ -33,10 +36,19 @@ def literal(text: str) -> str:
     return text.replace("$", r"\$")
 
 
+def font_notes(names: Iterable[str]) -> list[str]:
+    """A note if any of a user's names would be drawn with empty boxes."""
+    font = get_font(findfont(FontProperties()))
+    lacking = sorted({name for name in names if not all(font.get_char_index(ord(letter)) for letter in name)})
+    note = f"the figures' font cannot draw {', '.join(lacking)}; set font.family in a matplotlibrc to one that can"
+    return [note] if lacking else []
+
+
 def save_figure(figure: Figure, path: Path) -> None:
     """Write the figure in the format that the path's extension names."""
-    with matplotlib.rc_context(_STYLE), atomic_path(path) as scratch:  # type: ignore[arg-type]
-        figure.savefig(scratch, metadata=_UNDATED.get(path.suffix))
+    with matplotlib.rc_context(_STYLE), atomic_path(path) as scratch, warnings.catch_warnings():  # type: ignore[arg-type]
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # `font_notes` says it once
+        figure.savefig(scratch, metadata=_UNDATED.get(path.suffix.lower()))
 
 
 def save_for_print(figure: Figure, folder: Path, name: str) -> None:

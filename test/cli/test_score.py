@@ -272,3 +272,9 @@ def test_recorded_tracks_are_used_unless_raw_is_asked_for(camera_pass, tmp_path)
     row = score(bag, "--source", "raw")["bag"]
     assert (row["source"], row["participant_id"]) == ("raw", "1")
     assert np.isfinite(float(row["min_distance"]))
+
+
+def test_a_jump_in_a_raw_bag_is_named_once(camera_pass, tmp_path):
+    again = [(topic, kind, t + 100, data) for topic, kind, t, data in camera_pass]
+    row = score(our_bag(tmp_path / "loop", camera_pass + again))["loop"]
+    assert re.fullmatch(r"time runs backwards, as in a bag played in a loop: \d+ updates were left out", row["reasons"])

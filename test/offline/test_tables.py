@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from social_metrics.core.errors import SocialMetricsError
-from social_metrics.offline.tables import read_table, read_tracks, refuse_overwriting, write_table
+from social_metrics.offline.tables import read_table, read_tracks, write_table
 from social_metrics.offline.tables.reading import MAX_TABLE_BYTES
 
 CLEAN = "t,id,x,y\n0.5,robot,1200.25,-2\n0.5,Zoë,3.125,4\n0.75,robot,1201.5,-2\n"
@@ -124,12 +124,3 @@ def test_a_failed_write_leaves_the_earlier_file(saved):
         write_table(path, ["a"], ([1 / k] for k in (1, 0)))
     assert list(path.parent.iterdir()) == [path]
     assert path.read_bytes() == CLEAN.encode()
-
-
-def test_an_output_may_be_neither_an_input_nor_a_file_of_one(saved):
-    path = saved(CLEAN)
-    path.with_name("link.csv").symlink_to(path)
-    for source in (path, path.with_name("link.csv"), path.parent):
-        with pytest.raises(SocialMetricsError, match="would overwrite"):
-            refuse_overwriting(path, source)
-    refuse_overwriting(path.with_name("new.csv"), path)

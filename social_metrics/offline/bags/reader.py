@@ -15,7 +15,7 @@ from rosbags.serde import SerdeError
 from social_metrics.core.errors import MalformedMessage, SocialMetricsError
 from social_metrics.core.frames import Link
 from social_metrics.offline.bags.codec import Codec, type_name
-from social_metrics.offline.bags.folder import METADATA, absolute, read_manifest
+from social_metrics.offline.bags.folder import METADATA, absolute, bag_stem, read_manifest
 from social_metrics.offline.bags.opening import open_storage
 from social_metrics.offline.bags.storage import Channel, Damage, Payload, Qos, Storage
 from social_metrics.wire.common import Message
@@ -51,9 +51,10 @@ class Bag:
             self.topics = self._list_topics()
             self._compare_counts(manifest.counts)
             if self.problems and not any(topic.count for topic in self.topics.values()):
-                raise SocialMetricsError(
-                    f"{self.path}: {self.problems[0]}; no message could be recovered, so use another copy of the bag"
-                )
+                remedy = "no message could be recovered, so use another copy of the bag"
+                if not (self.path.is_dir() or bag_stem(self.path)):
+                    remedy = "give a rosbag2 folder, or a .db3, .mcap or .bag file"
+                raise SocialMetricsError(f"{self.path}: {self.problems[0]}; {remedy}")
             self._cleanup = cleanup.pop_all()
         filled = [storage for storage in self._storages if storage.start <= storage.end]
         self.start = min((storage.start / 1e9 for storage in filled), default=math.nan)

@@ -7,7 +7,7 @@ from pathlib import Path
 import yaml
 
 from social_metrics.core.errors import SocialMetricsError
-from social_metrics.core.files import atomic_path
+from social_metrics.core.files import as_text, write_text
 from social_metrics.core.version import VERSION
 from social_metrics.offline.bags.folder import METADATA
 from social_metrics.wire.layouts import layout_text
@@ -91,8 +91,7 @@ class BagWriter:
             # The metadata marks the bag as whole, so the bag must reach the disk before it does.
             self._file.flush()
             os.fsync(self._file.fileno())
-        with atomic_path(self.folder / METADATA) as scratch:
-            scratch.write_text(yaml.safe_dump(self._metadata(), sort_keys=False), encoding="utf-8")
+        write_text(self.folder / METADATA, yaml.safe_dump(self._metadata(), sort_keys=False))
 
     def _metadata(self) -> dict[str, object]:
         start, end = self._span or (0, 0)
@@ -113,8 +112,8 @@ class BagWriter:
                 "topics_with_message_count": topics,
                 "compression_format": "",
                 "compression_mode": "",
-                "relative_file_paths": [self._name],
-                "files": [{"path": self._name, **extent()}],
+                "relative_file_paths": [as_text(self._name)],
+                "files": [{"path": as_text(self._name), **extent()}],
             }
         }
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from social_metrics.core.errors import SocialMetricsError
+from social_metrics.core.files import as_text
 from social_metrics.core.scene import Scene
 from social_metrics.core.settings import Settings
 from social_metrics.core.trajectories import Track, Trajectories
@@ -25,6 +26,7 @@ from social_metrics.wire.zed import OBJECTS_TYPES
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 _SENSOR_TYPES = (CLOUD, *OBJECTS_TYPES)
 _TYPES_LISTED = 6
+_JUMPS_COUNTED = "time or odometry jumped"
 _STAMP_ROUNDING = 1e-6  # s
 
 
@@ -51,14 +53,16 @@ def is_table(path: Path) -> bool:
 
 def input_name(path: Path) -> str:
     """The name without its extension. A folder has none, whatever dots it holds."""
-    return (
-        path.resolve().name if path.name in ("", "..") else path.name if path.is_dir() else bag_stem(path) or path.stem
-    )
+    if path.name in ("", ".."):
+        path = path.resolve()
+    return as_text(path.name if path.is_dir() else bag_stem(path) or path.stem)
 
 
-def load_recording(path: str | Path, settings: Settings, options: InputOptions | None = None) -> Recording:
+def load_recording(
+    path: str | Path, settings: Settings | None = None, options: InputOptions | None = None
+) -> Recording:
     """Read a bag or a track table."""
-    path, options = Path(path), options or InputOptions()
+    path, settings, options = Path(path), settings or Settings(), options or InputOptions()
     if is_table(path):
         return _cropped(Recording(input_name(path), "table", _table_tracks(path, options)), path, options)
     with Bag(path) as bag:
@@ -76,7 +80,11 @@ def bag_recording(bag: Bag, settings: Settings, options: InputOptions) -> Record
         source, scenes = "people", scenes_of_people(bag, topic, settings, options)
     if not scenes:
         raise SocialMetricsError(f"{bag.path}: no update of the people is usable{bag.damage()}; use another recording")
-    scenes = join_runs(scenes, settings, bag.problems)
+    breaks: list[str] = []
+    scenes = join_runs(scenes, settings, breaks)
+    if breaks:
+        # These say when and at what cost, where perception only counts the same jumps.
+        bag.problems[:] = [*(line for line in bag.problems if not line.startswith(_JUMPS_COUNTED)), *breaks]
     whole = Recording(input_name(bag.path), source, Trajectories.from_scenes(scenes), bag.problems, bag.notes, scenes)
     return _cropped(whole, bag.path, options)
 

@@ -11,16 +11,16 @@ from typing import Any
 from tqdm import tqdm
 
 from social_metrics.core.errors import SocialMetricsError, suggestion
-from social_metrics.core.files import atomic_path
+from social_metrics.core.files import write_text
 from social_metrics.core.settings import Settings, write_settings
 from social_metrics.core.version import VERSION
 from social_metrics.metrics.legibility.world import load_world
 from social_metrics.offline.inputs import InputOptions
 from social_metrics.offline.report.page import write_report
-from social_metrics.offline.scoring import results_folder
-from social_metrics.offline.scoring.columns import ENCOUNTER_COLUMNS, FORMAT_VERSION, TRIAL_COLUMNS
+from social_metrics.offline.results_format import ENCOUNTERS, FORMAT_VERSION, REPORT, RUN, SETTINGS, TRIALS
+from social_metrics.offline.scoring.columns import ENCOUNTER_COLUMNS, TRIAL_COLUMNS
 from social_metrics.offline.scoring.finding import find_trials
-from social_metrics.offline.scoring.results_folder import Slot
+from social_metrics.offline.scoring.results_folder import Slot, publish_steps, refuse_harm
 from social_metrics.offline.scoring.trial import FAILED, Job, Outcome
 from social_metrics.offline.scoring.workers import outcomes_of, usable_cores
 from social_metrics.offline.tables import write_table
@@ -47,7 +47,7 @@ def score(
     settings: Settings | None = None,
     options: InputOptions | None = None,
     *,
-    participants: Mapping[str, str] | None = None,
+    participants: Mapping[str, str | int] | None = None,
     jobs: int | None = None,
     progress: bool = True,
 ) -> Results:
@@ -56,10 +56,12 @@ def score(
     `participants` gives the participant's id by trial, or under "*" for all. `jobs` is the number of processes.
     A trial that cannot be scored gets the status `failed`; only if all do is SocialMetricsError raised.
     """
+    if jobs is not None and jobs < 1:
+        raise SocialMetricsError(f"--jobs is {jobs}; give 1 or more")
     settings, options, folder = settings or Settings(), options or InputOptions(), Path(output)
     search = find_trials(map(Path, [inputs] if isinstance(inputs, str | Path) else inputs))
-    results_folder.refuse_harm(folder, search.trials.values())
-    batch = _jobs(search.trials, settings, options, participants or {})
+    refuse_harm(folder, search.trials.values())
+    batch = _jobs(search.trials, settings, options, {trial: str(who) for trial, who in (participants or {}).items()})
     slots = {job.name: Slot.of(job, folder) for job in batch}
     done = {name: outcome for name, slot in slots.items() if (outcome := slot.load())}
     resumed = len(done)
@@ -78,7 +80,7 @@ def score(
         search.remarks,
         resumed,
     )
-    results_folder.publish_steps(folder, scored)
+    publish_steps(folder, scored)
     _write(results, outcomes, batch)
     return results
 
@@ -97,6 +99,8 @@ def _jobs(
         raise SocialMetricsError(
             f"--participant names '{unknown[0]}', which is no trial; {suggestion(unknown[0], trials)}"
         )
+    if "" in participants.values():
+        raise SocialMetricsError("--participant has an empty id; give ID, or TRIAL=ID")
     world = load_world(Path(settings.legibility.world)) if settings.legibility.world else None
     return [
         Job(name, path, settings, options, participants.get(name, participants.get(EVERY_TRIAL)), world)
@@ -116,13 +120,10 @@ def _write(results: Results, outcomes: list[Outcome], batch: list[Job]) -> None:
         "trials": [job.name for job in batch],
         "remarks": results.remarks,
     }
-    with atomic_path(folder / results_folder.RUN) as scratch:
-        scratch.write_text(json.dumps(run, indent=2) + "\n", encoding="utf-8")
+    write_text(folder / RUN, json.dumps(run, indent=2) + "\n")
     heading = f"The settings with which social-metrics {VERSION} scored these trials."
-    write_settings(folder / results_folder.SETTINGS, first.settings.flat(), heading)
+    write_settings(folder / SETTINGS, first.settings.flat(), heading)
     replays = [outcome.replay for outcome in outcomes]
-    write_report(
-        folder / results_folder.REPORT, results.trials, results.encounters, replays, first.settings, first.world, run
-    )
-    write_table(folder / results_folder.ENCOUNTERS, ENCOUNTER_COLUMNS, ([*row.values()] for row in results.encounters))
-    write_table(folder / results_folder.TRIALS, TRIAL_COLUMNS, ([*row.values()] for row in results.trials))
+    write_report(folder / REPORT, results.trials, results.encounters, replays, first.settings, first.world, run)
+    write_table(folder / ENCOUNTERS, ENCOUNTER_COLUMNS, ([*row.values()] for row in results.encounters))
+    write_table(folder / TRIALS, TRIAL_COLUMNS, ([*row.values()] for row in results.trials))

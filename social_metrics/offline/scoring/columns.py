@@ -2,8 +2,6 @@
 
 from social_metrics.metrics.encounter import ENCOUNTER_COLUMNS as _OF_AN_ENCOUNTER
 
-FORMAT_VERSION = 1
-
 # The columns of a trial that repeat its participant's encounter, and their names in encounters.csv.
 OF_THE_PARTICIPANT = {
     "participant_id": "person",

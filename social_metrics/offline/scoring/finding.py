@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from social_metrics.core.errors import SocialMetricsError
+from social_metrics.core.files import as_text
 from social_metrics.offline.bags.folder import bag_stem, is_bag_folder
 from social_metrics.offline.inputs.recording import TABLE_SUFFIXES, input_name
 from social_metrics.offline.scoring.results_folder import is_result
@@ -67,7 +68,7 @@ def _search(folder: Path, visited: set[Path], remarks: list[str], is_given: bool
         elif entry.suffix.lower() == ".csv" and not any(has_columns(entry, [name]) for name in _OTHER_TABLES):
             doubtful.append(entry)
         elif entry.suffix.lower() == ".zip":
-            remarks.append(f"{entry.name} was left out; if it holds trials, unzip it")
+            remarks.append(f"{as_text(entry.name)} was left out; if it holds trials, unzip it")
     # Among trials, a table that cannot be read is most likely a broken one. Elsewhere it is something else.
     return trials + doubtful if trials or is_given else []
 
@@ -94,9 +95,11 @@ def _distinct_names(paths: list[Path], remarks: list[str]) -> list[str]:
         ]
         if len(set(longer)) < len(rows):
             longer = [path.relative_to(common).as_posix() for path in whole]
-        remarks.append(f"{len(rows)} inputs are called {names[rows[0]]}, so the trials are {', '.join(longer)}")
+        remarks.append(
+            f"{len(rows)} inputs are called {names[rows[0]]}, so the trials are {as_text(', '.join(longer))}"
+        )
         for row, name in zip(rows, longer, strict=True):
-            names[row] = name
+            names[row] = as_text(name)
     if twice := [name for name, count in Counter(names).items() if count > 1]:
         raise SocialMetricsError(f"two inputs would both be the trial {twice[0]}; rename one")
     return names

@@ -12,12 +12,13 @@ from pathlib import Path
 import numpy as np
 
 from social_metrics.core.errors import SocialMetricsError
-from social_metrics.core.files import atomic_path
+from social_metrics.core.files import atomic_path, write_text
 from social_metrics.offline.bags.folder import is_bag_folder
+from social_metrics.offline.outputs import check_output_folder
+from social_metrics.offline.results_format import ENCOUNTERS, REPORT, RUN, SETTINGS, STEPS, TRIALS, refuse_newer
 from social_metrics.offline.scoring.trial import Job, Outcome
 
-TRIALS, ENCOUNTERS, STEPS, REPORT = "trials.csv", "encounters.csv", "steps", "report.html"
-SETTINGS, RUN, _FINISHED = "settings.yaml", "run.json", ".finished"
+_FINISHED = ".finished"
 _RESULTS = (TRIALS, ENCOUNTERS, STEPS, REPORT, SETTINGS, RUN)
 _HASHED_BYTES = 1 << 24  # a larger input is known by its size and its time of change
 
@@ -29,8 +30,8 @@ def is_result(path: Path) -> bool:
 
 def refuse_harm(folder: Path, inputs: Iterable[Path]) -> None:
     """Stop before results would be written into an input, or over a file that is no earlier result."""
-    if folder.exists() and not folder.is_dir():
-        raise SocialMetricsError(f"{folder}: is a file; -o takes the folder for the results")
+    check_output_folder(folder)
+    refuse_newer(folder)
     target = folder.resolve()
     for source in inputs:
         path = source.resolve()
@@ -71,23 +72,25 @@ class Slot:
     def save(self, outcome: Outcome) -> Outcome:
         """Returns it as `load` would, so that a resumed run cannot differ from a fresh one."""
         text = json.dumps(vars(outcome), default=np.generic.item)
-        with atomic_path(self.outcome_file) as scratch:
-            scratch.write_text(text, encoding="utf-8")
+        write_text(self.outcome_file, text)
         return Outcome(**json.loads(text))
 
 
 def publish_steps(folder: Path, slots: dict[str, Slot]) -> None:
     """Put the per-step tables of these trials in place, and drop what only earlier runs had."""
     for name, slot in slots.items():
-        with atomic_path(folder / STEPS / f"{name}.csv") as scratch:
+        with atomic_path(_steps_table(folder, name)) as scratch:
             shutil.copyfile(slot.steps_file, scratch)
-    earlier = _earlier_trials(folder) - slots.keys()
-    for table in list((folder / STEPS).rglob("*.csv")):
-        if table.relative_to(folder / STEPS).as_posix().removesuffix(".csv") in earlier:
-            table.unlink()
+    earlier = {_steps_table(folder, name) for name in _earlier_trials(folder) - slots.keys()}
+    for table in earlier.intersection((folder / STEPS).rglob("*.csv")):
+        table.unlink()
     kept = {file for slot in slots.values() for file in (slot.outcome_file, slot.steps_file)}
     for file in set((folder / _FINISHED).iterdir()) - kept:
         file.unlink()
+
+
+def _steps_table(folder: Path, trial: str) -> Path:
+    return folder / STEPS / os.fsdecode(f"{trial}.csv".encode())
 
 
 def _earlier_trials(folder: Path) -> set[str]:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from social_metrics.core.errors import SocialMetricsError
+from social_metrics.core.files import as_text
 from social_metrics.core.scene import ROBOT_ID
 from social_metrics.core.settings import Settings
 from social_metrics.metrics.encounter import Encounter
@@ -62,7 +63,7 @@ class Outcome:
 def failure(job: Job, cause: str) -> Outcome:
     # Without the path, results are the same wherever the inputs lie.
     reason = " ".join(cause.removeprefix(str(job.path)).lstrip(":, ").splitlines())
-    return Outcome({"trial": job.name, "status": FAILED, "reasons": reason, "mode": job.mode})
+    return Outcome({"trial": job.name, "status": FAILED, "reasons": as_text(reason), "mode": job.mode})
 
 
 def score_trial(job: Job, steps_file: Path) -> Outcome:
@@ -81,8 +82,8 @@ def score_trial(job: Job, steps_file: Path) -> Outcome:
     shared = {"trial": job.name, "status": PARTIAL if problems else OK, "mode": job.mode}
     row = {
         **shared,
-        "reasons": "; ".join(problems),
-        "notes": "; ".join(notes),
+        "reasons": as_text("; ".join(problems)),
+        "notes": as_text("; ".join(notes)),
         "source": recording.source,
         "t_start": float(robot.t[0]),
         **scored.summary,

@@ -10,6 +10,8 @@ from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.settings import Settings, write_settings
 from social_metrics.core.settings.metrics import COMFORT_VARIABLES
 from social_metrics.metrics.comfort import predict_comfort
+from social_metrics.offline.figures import font_notes
+from social_metrics.offline.outputs import check_output_file
 from social_metrics.offline.study import refit
 from social_metrics.offline.study.association import correlations
 from social_metrics.offline.study.bins import bin_table, binned
@@ -21,7 +23,6 @@ from social_metrics.offline.study.resampling import MIN_UNITS, require_seed
 from social_metrics.offline.study.results import LeftOut, join, read_results, with_units
 from social_metrics.offline.study.summaries import refit_verdict, study_summary
 from social_metrics.offline.study.trend import ratings_by_order, slopes
-from social_metrics.offline.tables import refuse_overwriting
 
 REFIT_FILE = "refit.yaml"
 _MAX_OFF_SCALE = 0.1  # with a larger share, the scale is another one, and even the ratings within 1 to 5 mislead
@@ -55,6 +56,8 @@ def study(
 ) -> Study:
     """Relate the ratings to the scored trials. With `output`, also write tables, figures and settings there."""
     require_seed(seed)
+    if output is not None:
+        check_output_file(Path(output) / REFIT_FILE, Path(ratings))
     comfort = (settings or Settings()).comfort
     trials, left_out = _rated_trials(Path(results), read_ratings(ratings), include_partial)
     trials, notes = with_units(trials)
@@ -63,6 +66,7 @@ def study(
         notes.append("there is no order column, so there is no trend over trials; add one that counts from 1")
     if trials["unit"].nunique() < MIN_UNITS:
         notes.append(f"with fewer than {MIN_UNITS} participants there are no intervals, and nothing generalises")
+    notes += font_notes(trials["condition"])
     fitted = _refit(trials, notes)
     bins = binned(trials, comfort)
     tables = {
@@ -85,7 +89,6 @@ def study(
             "trend": trend_plot(tables["ratings_by_order"]),
             "predictors": predictor_plot(tables["predictors"]),
         }
-        refuse_overwriting(folder / REFIT_FILE, Path(ratings))
         write_output(folder, tables, figures, found.summary, [Path(ratings)])
         (folder / REFIT_FILE).unlink(missing_ok=True)
         if values:

@@ -12,8 +12,11 @@ from tqdm import tqdm
 
 from social_metrics.core.arrays import Floats, Ints
 from social_metrics.core.errors import SocialMetricsError, suggestion
-from social_metrics.core.files import read_yaml
+from social_metrics.core.files import as_text, read_yaml
 from social_metrics.core.settings import flatten
+from social_metrics.offline.figures import font_notes
+from social_metrics.offline.outputs import check_output_folder
+from social_metrics.offline.results_format import SETTINGS, TRIALS
 from social_metrics.offline.study.effects import contrast, describe
 from social_metrics.offline.study.measures import ENCOUNTER_MEASURES, MEASURES, TRIAL_MEASURES
 from social_metrics.offline.study.output import write_output
@@ -58,8 +61,10 @@ def compare(
         baseline: Set the others against this condition only, instead of each against each.
     """
     require_seed(seed)
+    if output is not None:
+        check_output_folder(Path(output))
     folders = [Path(results)] if isinstance(results, str | Path) else [Path(folder) for folder in results]
-    if conditions is None and (len(folders) < 2 or by):
+    if not folders or (conditions is None and (len(folders) < 2 or by)):
         raise SocialMetricsError("give two or more results folders, or name each trial's condition with --conditions")
     trials, left_out, names = _trials(folders, conditions, by, include_partial)
     trials, notes = with_units(trials)
@@ -82,7 +87,8 @@ def compare(
         "means": described,
         "effects": effects,
     }
-    found = Comparison(tables, comparison_summary(tables, left_out, [*notes, *_differences(folders)], seed))
+    notes += [*_differences(folders), *font_notes(names)]
+    found = Comparison(tables, comparison_summary(tables, left_out, notes, seed))
     if output is not None:
         figures = {"means": condition_plots(trials, described), "effects": effect_plot(effects)}
         write_output(Path(output), tables, figures, found.summary, [Path(conditions)] if conditions else [])
@@ -93,7 +99,7 @@ def _trials(
     folders: list[Path], conditions: str | Path | None, by: str | None, include_partial: bool
 ) -> tuple[pd.DataFrame, list[LeftOut], list[str]]:
     """The usable trials with their conditions, what was left out, and the conditions in the order to show them."""
-    names = _folder_names(folders)
+    names = [as_text(name) for name in _folder_names(folders)]
     parts = [read_results(folder, [*TRIAL_MEASURES], [*ENCOUNTER_MEASURES], include_partial) for folder in folders]
     results = pd.concat([part.assign(folder=name) for part, name in zip(parts, names, strict=True)], ignore_index=True)
     column = by or ("condition" if len(folders) == 1 else None)
@@ -164,7 +170,7 @@ def _differences(folders: list[Path]) -> list[str]:
     """A note if the folders were not scored alike, since the settings would then pass for an effect."""
     scored = []
     for folder in folders:
-        path, trials = folder / "settings.yaml", read_table(folder / "trials.csv", ("trial", "status"))
+        path, trials = folder / SETTINGS, read_table(folder / TRIALS, ("trial", "status"))
         modes = {"mode": set(trials.text("mode")) - {""}} if "mode" in trials else {}
         scored.append({**(flatten(read_yaml(path)) if path.is_file() else {}), **modes})
     unlike = sorted({name for one in scored for name in one if any(one[name] != other.get(name) for other in scored)})

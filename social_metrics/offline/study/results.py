@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from social_metrics.core.errors import SocialMetricsError
+from social_metrics.offline.results_format import ENCOUNTERS, TRIALS, refuse_newer
 from social_metrics.offline.study.ratings import MAX_ROWS, Ratings, trial_key
 from social_metrics.offline.study.resampling import numbered
 from social_metrics.offline.tables import Table, read_table
@@ -32,9 +33,10 @@ def read_results(
     folder: Path, of_trial: Sequence[str], of_encounter: Sequence[str], include_partial: bool
 ) -> pd.DataFrame:
     """A row a trial: `trial`, `unusable` (why, or empty), and columns of it and of its participant's encounter."""
-    if not (folder / "trials.csv").is_file():
-        raise SocialMetricsError(f"{folder}: holds no trials.csv; give a folder that `social-metrics score` wrote")
-    trials = read_table(folder / "trials.csv", ("trial", "status"))
+    refuse_newer(folder)
+    if not (folder / TRIALS).is_file():
+        raise SocialMetricsError(f"{folder}: holds no {TRIALS}; give a folder that `social-metrics score` wrote")
+    trials = read_table(folder / TRIALS, ("trial", "status"))
     if not 0 < len(trials) <= MAX_ROWS:
         raise SocialMetricsError(f"{trials.path}: has {len(trials)} trials, but must have from 1 to {MAX_ROWS}")
     usable = ("ok", "partial") if include_partial else ("ok",)
@@ -46,7 +48,7 @@ def read_results(
     table = _numbers(trials, of_trial).assign(unusable=unusable)
     if len(twice := table["trial"][table["trial"].duplicated()]):
         raise SocialMetricsError(f"{trials.path}: has the trial '{twice.iloc[0]}' twice; score the trials again")
-    encounters = read_table(folder / "encounters.csv", ("trial", "is_participant"))
+    encounters = read_table(folder / ENCOUNTERS, ("trial", "is_participant"))
     theirs = _numbers(encounters, of_encounter)[encounters.numbers("is_participant") == 1].drop_duplicates("trial")
     return table.merge(theirs, how="left", on="trial").sort_values("trial", ignore_index=True)
 

@@ -2,6 +2,6 @@
 
 from social_metrics.offline.tables.reading import Table, read_table
 from social_metrics.offline.tables.tracks import read_tracks
-from social_metrics.offline.tables.writing import refuse_overwriting, write_table
+from social_metrics.offline.tables.writing import write_table
 
-__all__ = ["Table", "read_table", "read_tracks", "refuse_overwriting", "write_table"]
+__all__ = ["Table", "read_table", "read_tracks", "write_table"]

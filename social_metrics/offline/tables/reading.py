@@ -12,7 +12,7 @@ from typing import TextIO
 import numpy as np
 
 from social_metrics.core.arrays import Floats
-from social_metrics.core.errors import SocialMetricsError
+from social_metrics.core.errors import SocialMetricsError, explained
 from social_metrics.offline.tables.writing import unescaped
 
 MAX_TABLE_BYTES = 200_000_000
@@ -103,7 +103,7 @@ def read_table(path: str | Path, required: Collection[str], aliases: Mapping[str
         with path.open(encoding="utf-8-sig", newline="") as file:
             return _read(path, file, required, aliases or {})
     except OSError as error:
-        raise SocialMetricsError(f"{path}: {error.strerror}; check the path") from error
+        raise SocialMetricsError(explained(error)) from error
     except csv.Error as error:
         raise SocialMetricsError(f"{path}: is not valid CSV ({error}); look for a stray quotation mark") from error
     except UnicodeDecodeError as error:

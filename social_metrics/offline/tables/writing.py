@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 
-from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.files import atomic_path
 
 # What a spreadsheet would take for a formula. A plain number is none. Apostrophes keep the escape reversible.
@@ -40,12 +39,3 @@ def _cell(value: object) -> str:
 def unescaped(text: str) -> str:
     """A cell's text without the apostrophe that `write_table` puts before a would-be formula."""
     return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
-
-
-def refuse_overwriting(output: Path, *inputs: Path) -> None:
-    """Stop before an output would replace an input, or a file of a bag that is one."""
-    if output.is_dir():
-        raise SocialMetricsError(f"{output}: is a folder; give the name of a file to write")
-    for source in inputs:
-        if output.exists() and source.exists() and (output.samefile(source) or output.parent.samefile(source)):
-            raise SocialMetricsError(f"{output}: would overwrite the input {source}; choose another output")

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from social_metrics.core.errors import SocialMetricsError, suggestion
-from social_metrics.core.files import atomic_path
+from social_metrics.core.files import atomic_path, write_text
 from social_metrics.offline.tables import write_table
 from social_metrics.offline.trials.schedule import PlannedTrial
 
@@ -44,8 +44,8 @@ class TrialFolder:
         if (path / "schedule.json").exists():
             if TrialFolder(path).schedule != schedule:
                 raise SocialMetricsError(f"{path}: holds another schedule; give only the folder to resume it")
-        elif path.exists() and any(path.iterdir()):
-            raise SocialMetricsError(f"{path}: is not empty; give a new folder")
+        elif path.is_file() or (path.exists() and any(path.iterdir())):
+            raise SocialMetricsError(f"{path}: is not an empty folder; give a new folder")
         else:
             _write(path / "schedule.json", {"seed": seed, "trials": [dataclasses.asdict(trial) for trial in schedule]})
 
@@ -118,7 +118,7 @@ class TrialFolder:
     def rate(self, trial: PlannedTrial, rating: int) -> None:
         """Give or correct a rating. Earlier ones stay in trial.json."""
         if not self.is_finished(trial):
-            raise SocialMetricsError(f"{trial.name}: is not recorded, so it cannot be rated")
+            raise SocialMetricsError(f"{trial.name}: is not recorded, so it cannot be rated; --list shows which are")
         record = self.record(trial)
         _write(self.path / trial.name / "trial.json", {**record, "ratings": [*record["ratings"], rating]})
         self._write_ratings()
@@ -176,5 +176,4 @@ def _read(path: Path) -> dict[str, Any]:
 
 
 def _write(path: Path, content: dict[str, Any]) -> None:
-    with atomic_path(path) as scratch:
-        scratch.write_text(json.dumps({**content, "format": FORMAT}, indent=1) + "\n", encoding="utf-8")
+    write_text(path, json.dumps({**content, "format": FORMAT}, indent=1) + "\n")

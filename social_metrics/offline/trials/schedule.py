@@ -29,7 +29,8 @@ def parse_conditions(words: Sequence[str]) -> dict[str, float | None]:
         match = re.fullmatch(r"(\w[\w.-]*)(?:=(\d*[.,]?\d+))?", word)
         if match is None or (match[2] and not 0 < float(match[2].replace(",", ".")) <= 10):
             raise SocialMetricsError(f"the condition '{word}' is not NAME or NAME=SPEED in m/s, such as R14=1.4")
-        if match[1] in conditions:
+        # `study` and `compare` would take R14 and r14 for one condition.
+        if match[1].casefold() in map(str.casefold, conditions):
             raise SocialMetricsError(f"the condition '{match[1]}' is given twice; name each once")
         conditions[match[1]] = float(match[2].replace(",", ".")) if match[2] else None
     return conditions
