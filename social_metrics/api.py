@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from social_metrics.engagement.goals import GoalKind as GoalKind
     from social_metrics.engagement.signals import Channel as Channel
     from social_metrics.engagement.signals import Signal as Signal
+    from social_metrics.engagement.situation import Situation as Situation
     from social_metrics.engagement.states import State as State
     from social_metrics.metrics.encounter import Encounter as Encounter
     from social_metrics.metrics.legibility.measure import PathLegibility as PathLegibility
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
     from social_metrics.offline.study.comparison import compare as compare
     from social_metrics.pipeline.engagement import EngagementStage as EngagementStage
     from social_metrics.pipeline.metrics import score_causal as score_causal
+    from social_metrics.planning.frontier import FrontierPoint as FrontierPoint
     from social_metrics.planning.frontier import legibility_frontier as legibility_frontier
     from social_metrics.planning.scores import PathScores as PathScores
     from social_metrics.planning.scores import score_paths as score_paths
@@ -49,6 +51,7 @@ _MODULES = {
     "core.trajectories": ("Track", "Trajectories"),
     "engagement.goals": ("Goal", "GoalKind"),
     "engagement.signals": ("Channel", "Signal"),
+    "engagement.situation": ("Situation",),
     "engagement.states": ("State",),
     "metrics.encounter": ("Encounter",),
     "metrics.legibility.measure": ("PathLegibility", "measure_legibility"),
@@ -60,7 +63,7 @@ _MODULES = {
     "offline.study.comparison": ("Comparison", "compare"),
     "pipeline.engagement": ("EngagementStage",),
     "pipeline.metrics": ("score_causal",),
-    "planning.frontier": ("legibility_frontier",),
+    "planning.frontier": ("FrontierPoint", "legibility_frontier"),
     "planning.scores": ("PathScores", "score_paths"),
 }
 _MODULE_OF = {name: module for module, names in _MODULES.items() for name in names}

@@ -1,5 +1,6 @@
 """The public names, and the manual's pages on them and on the results."""
 
+import inspect
 import re
 import subprocess
 import sys
@@ -23,6 +24,41 @@ def test_every_public_name_exists_is_typed_and_is_documented():
     assert not hasattr(api, "no_such_name")
 
 
+def test_each_function_has_the_parameters_that_the_manual_gives():
+    page = (DOCS / "python.md").read_text("utf-8")
+    for name in api.__all__:
+        if inspect.isfunction(function := getattr(api, name)):
+            documented = re.search(rf"`{name}\((.*?)\)`", page)[1]
+            parameters = inspect.signature(function).parameters.values()
+            expected = [each.name + "=" * (each.default is not each.empty) for each in parameters]
+            assert re.findall(r"(?:^|, )\*?(\w+=?)", documented) == expected, name
+
+
+def test_the_manual_imports_only_public_names():
+    for page in [DOCS.parent / "README.md", *DOCS.glob("*.md")]:
+        for module, names in re.findall(
+            r"(?:from|import) (social_metrics\S*)(?: import (.*))?", page.read_text("utf-8")
+        ):
+            if not module.endswith((".msg", ".srv")):
+                assert module == "social_metrics.api", page.name
+                assert set(re.findall(r"\w+", names)) <= set(api.__all__), page.name
+
+
+def test_a_recording_is_read_and_scored_without_settings(tmp_path):
+    bag = our_bag(tmp_path / "pass", recorded(pass_scenes(others=[("7", (10, -2), (-1.1, 0))])))
+    recording = api.load_recording(bag)
+    assert (recording.name, recording.source, recording.problems, len(recording.scenes)) == ("pass", "recorded", [], 81)
+    scored = api.score_causal(recording.trajectories, api.load_settings())
+    distances = {each.person: each.min_distance for each in scored.encounters}
+    assert distances == pytest.approx({"walker": 1.2, "7": 2}, abs=0.01)
+    assert api.score(bag, tmp_path / "out", participants={"*": 7}).trials[0]["participant_id"] == "7"
+
+
+def test_comparing_nothing_is_refused():
+    with pytest.raises(api.SocialMetricsError, match="two or more"):
+        api.compare([], conditions="ratings.csv")
+
+
 def test_scoring_paths_loads_nothing_that_only_files_need():
     program = "import sys; from social_metrics.api import score_paths; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
@@ -32,11 +68,12 @@ def test_scoring_paths_loads_nothing_that_only_files_need():
 def test_the_examples_run(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     our_bag(tmp_path / "bags/first", recorded(pass_scenes(0.9)))
-    for example in re.findall(r"```python\n(.*?)```", (DOCS / "python.md").read_text("utf-8"), re.DOTALL):
+    page = (DOCS / "python.md").read_text("utf-8")
+    for example in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
         exec(example, {})
-    median, encounter = capsys.readouterr().out.splitlines()
+    median, encounter, legibility, engagement = capsys.readouterr().out.splitlines()
     assert float(median) == pytest.approx(0.9, abs=0.01)
-    assert encounter == "1.20 0.96 True"
+    assert [encounter, legibility, engagement] == re.findall(r"print\(.*\)  # (.*)", page)
 
 
 def test_every_column_is_documented_and_every_value_has_a_column():
