@@ -8,6 +8,22 @@ from numpy.typing import ArrayLike
 
 from social_metrics.core.arrays import Bools, Floats, Ints
 
+_PLANE = np.eye(2)[None]
+_UNKNOWN = {
+    name: np.array([value])
+    for name, value in {
+        "score": 1.0,
+        "height": np.nan,
+        "sensor_id": -1,
+        "body_yaw": np.nan,
+        "body_yaw_confidence": 0.0,
+        "head_yaw": np.nan,
+        "head_yaw_confidence": 0.0,
+        "hand_raised": False,
+        "time_offset": 0.0,
+    }.items()
+}
+
 
 @dataclass(frozen=True, eq=False)
 class View:
@@ -55,20 +71,12 @@ class Detections:
         """Detections of which only some columns are known."""
         centres = np.asarray(position, dtype=float).reshape(-1, 2)
         count = len(centres)
-        columns: dict[str, Any] = {
-            "origin": np.zeros(2),
-            "covariance": np.tile(np.eye(2) * sigma**2, (count, 1, 1)),
-            "score": np.ones(count),
-            "height": np.full(count, np.nan),
-            "sensor_id": np.full(count, -1),
-            "body_yaw": np.full(count, np.nan),
-            "body_yaw_confidence": np.zeros(count),
-            "head_yaw": np.full(count, np.nan),
-            "head_yaw_confidence": np.zeros(count),
-            "hand_raised": np.zeros(count, dtype=bool),
-            "time_offset": np.zeros(count),
-        }
-        columns.update((name, np.asarray(column)) for name, column in known.items())
+        columns: dict[str, Any] = {name: np.asarray(column) for name, column in known.items()}
+        columns.update({name: blank.repeat(count) for name, blank in _UNKNOWN.items() if name not in known})
+        if "origin" not in known:
+            columns["origin"] = np.zeros(2)
+        if "covariance" not in known:
+            columns["covariance"] = (sigma**2 * _PLANE).repeat(count, axis=0)
         return Detections(t, sensor, position=centres, view=view, **columns)
 
     def __len__(self) -> int:

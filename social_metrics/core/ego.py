@@ -51,7 +51,7 @@ class Ego:
         self._last: Odometry | None = None
         self._pose_speed = 0.0
         self._has_twist = False
-        self._mismatch = np.zeros(3)
+        self._mismatch = (0.0, 0.0, 0.0)
         self._compared_since = math.nan
         self._disagreement, self._disagreed_at = "", -math.inf
 
@@ -72,7 +72,7 @@ class Ego:
         self._has_twist = self._has_twist or any((odometry.vx, odometry.vy, odometry.yaw_rate))
         if last is None or self._jumped(last, odometry):
             self._samples = [_sample(odometry)]
-            self._mismatch[:], self._compared_since, self._disagreed_at = 0, odometry.t, -math.inf
+            self._mismatch, self._compared_since, self._disagreed_at = (0.0, 0.0, 0.0), odometry.t, -math.inf
             return last is not None
         self._samples.append(self._following(last, odometry))
         if self._samples[0].t < odometry.t - 2 * _HISTORY:
@@ -123,14 +123,14 @@ class Ego:
 
     def _following(self, last: Odometry, new: Odometry) -> _Sample:
         previous, dt = self._samples[-1], new.t - last.t
-        mean = previous._replace(
-            vx=(last.vx + new.vx) / 2, vy=(last.vy + new.vy) / 2, yaw_rate=(last.yaw_rate + new.yaw_rate) / 2
+        mean = _Sample(
+            *previous[:4], (last.vx + new.vx) / 2, (last.vy + new.vy) / 2, (last.yaw_rate + new.yaw_rate) / 2
         )
-        integrated = _advanced(mean, new.t)._replace(vx=new.vx, vy=new.vy, yaw_rate=new.yaw_rate)
+        integrated = _advanced(mean, new.t)
         if self._settings.pose_source == "twist":
-            return integrated
+            return _Sample(*integrated[:4], new.vx, new.vy, new.yaw_rate)
         turn = wrap_angle(new.yaw - last.yaw)
-        posed = _sample(new)._replace(yaw=previous.yaw + turn)
+        posed = _Sample(new.t, new.x, new.y, previous.yaw + turn, new.vx, new.vy, new.yaw_rate)
         if self._has_twist:
             self._compare(posed, integrated)
             return posed
@@ -139,7 +139,8 @@ class Ego:
         return posed._replace(vx=vx, vy=vy, yaw_rate=turn / dt)
 
     def _compare(self, posed: _Sample, integrated: _Sample) -> None:
-        self._mismatch += (posed.x - integrated.x, posed.y - integrated.y, posed.yaw - integrated.yaw)
+        x, y, yaw = self._mismatch
+        self._mismatch = x + (posed.x - integrated.x), y + (posed.y - integrated.y), yaw + (posed.yaw - integrated.yaw)
         span = posed.t - self._compared_since
         if span < _COMPARED_OVER:
             return
@@ -147,7 +148,7 @@ class Ego:
         if max(speed, yaw_rate) > _DISAGREEMENT:
             self._disagreement = f"pose and twist disagree by {speed:.1f} m/s and {yaw_rate:.1f} rad/s"
             self._disagreed_at = posed.t
-        self._mismatch[:], self._compared_since = 0, posed.t
+        self._mismatch, self._compared_since = (0.0, 0.0, 0.0), posed.t
 
 
 def _sample(odometry: Odometry) -> _Sample:

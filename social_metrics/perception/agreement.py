@@ -1,5 +1,6 @@
 """Watches whether the camera sees people where the LiDAR does."""
 
+import statistics
 from collections import deque
 
 import numpy as np
@@ -39,10 +40,10 @@ class Agreement:
     def findings(self, now: float) -> list[Finding]:
         if len(self._recent) < _FRAMES or now - self._recent[0][0] > _MEMORY:
             return []
-        _, residual, sweep = np.array(self._recent).T
-        apart = np.median(np.abs(residual))
+        apart = statistics.median([abs(residual) for _, residual, _ in self._recent])
         if apart < _DISAGREEMENT:
             return []
+        _, residual, sweep = np.array(self._recent).T
         remedy = "check both mountings"
         if np.median(np.abs(sweep)) > _SWEEPING:
             remedy = f"add {-(residual @ sweep) / (sweep @ sweep):.2f} s to camera.stamp_offset, or {remedy}"

@@ -26,7 +26,9 @@ class _Step(NamedTuple):
 def best_pairs(rows: Ints, columns: Ints, gains: Floats) -> Ints:
     """The indices of the pairs that share no row or column and have the greatest sum of gains, all positive."""
     is_alone = (np.bincount(rows).take(rows) == 1) & (np.bincount(columns).take(columns) == 1)
-    contested = np.flatnonzero(~is_alone)
+    contested = (~is_alone).nonzero()[0]
+    if not len(contested):
+        return np.arange(len(rows))
     options: dict[int, list[tuple[int, float, int]]] = defaultdict(list)
     for pair, row, column, gain in zip(
         *(values.tolist() for values in (contested, rows[contested], columns[contested], gains[contested])), strict=True

@@ -39,7 +39,7 @@ def associate(tracks: Tracks, now: float, detections: Detections, agile_noise: f
     expected, spread, _ = kalman.expect(state[rows], tracks["covariance"][rows], lead, agile_noise)
     residual, spread = detections.position[columns] - expected, spread + detections.covariance[columns]
     # The gate allows for a manoeuvre that began when the track was last seen.
-    spread += (agile_noise / 3 * unseen[rows] ** 3 + _SWERVE**2)[:, None, None] * np.eye(2)
+    spread += (agile_noise / 3 * unseen[rows] ** 3 + _SWERVE**2)[:, None, None] * kalman.PLANE
     if detections.sensor == "lidar":
         # A camera errs in depth the same way for seconds, so a track of its own is less sure than its filter says.
         is_cameras = tracks["camera_t"][rows] > tracks["lidar_t"][rows] + FRESH

@@ -1,21 +1,23 @@
-"""Which way chest and head point in one image, and whether a hand is up.
+"""Which way one person's chest and head point in one image, and whether a hand is up.
 
-Keypoints are in the base frame, by name, of shape (people, 3), and NaN where missing.
+A camera sees few people at once, and for so few numbers plain arithmetic is many times faster than arrays.
+Places seen from above are complex numbers.
 """
 
+import cmath
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
-import numpy as np
-
-from social_metrics.core.arrays import Bools, Floats
 from social_metrics.core.frames import wrap_angle
+
+Keypoints = Mapping[str, Sequence[float]]  # x, y, z in the base frame, of those that were seen
 
 FACE = ("nose", "left_eye", "right_eye", "left_ear", "right_ear")
 # An adult's keypoints seen from above, in metres: forward + i left.
-_TRUNK = {"left_shoulder": 0.18j, "right_shoulder": -0.18j, "left_hip": 0.1j, "right_hip": -0.1j}
 _HEAD = dict(zip(FACE, (0.105, 0.08 + 0.032j, 0.08 - 0.032j, 0.075j, -0.075j), strict=True))
-_WIDTHS = {"shoulder": (0.15, 0.5), "hip": (0.08, 0.36)}  # m, from a small child's to a large adult's
+# The left one's place, and the widths from a small child's to a large adult's.
+_PAIRS = {("left_shoulder", "right_shoulder"): (0.18j, 0.15, 0.5), ("left_hip", "right_hip"): (0.1j, 0.08, 0.36)}
 _FACE_SPAN = 0.28  # m between any two keypoints of one face, with their noise
 _SCALES = (0.4, 1.8)  # of a fitted shape against the adult's
 _JOINT_NOISE = 0.02  # m along the line of sight, close up
@@ -26,67 +28,76 @@ _NECK = math.radians(120)  # no head turns farther from the chest
 _HAND_ABOVE_SHOULDER, _ARM = 0.1, 0.95  # m
 
 
-def facing(keypoints: Mapping[str, Floats], sight: np.ndarray, range_error: Floats) -> dict[str, Floats]:
-    """The facing columns of `Detections`. `sight` runs from the camera to each person, as x + iy."""
-    distance = np.abs(sight)
-    noise = np.hypot(_JOINT_NOISE, _JOINT_DEPTH_SHARE * range_error), _SIDEWAYS_NOISE + _BEARING_NOISE * distance
-    trunk, face = (
-        np.stack([keypoints[name][:, 0] + 1j * keypoints[name][:, 1] for name in shape], axis=1)
-        * (distance / sight)[:, None]
-        for shape in (_TRUNK, _HEAD)
-    )
-    for pair, (narrowest, widest) in zip((trunk[:, :2], trunk[:, 2:]), _WIDTHS.values(), strict=True):
-        width = np.abs(pair[:, 0] - pair[:, 1])
-        pair[~((width > narrowest) & (width < widest))] = np.nan
-        # Leaning moves the shoulders against the hips, and says nothing of facing.
-        pair -= pair.mean(axis=1, keepdims=True)
-    near = (np.abs(face[:, :, None] - face[:, None]) < _FACE_SPAN).sum(axis=2)
-    face[2 * near <= np.isfinite(face).sum(axis=1, keepdims=True)] = np.nan
-    body_yaw, body_confidence = _fitted_yaw(trunk, np.array(list(_TRUNK.values())), *noise, unknowns=6)
-    head_yaw, head_confidence = _fitted_yaw(face, np.array(list(_HEAD.values())), *noise, unknowns=4)
-    twisted = (np.abs(wrap_angle(head_yaw - body_yaw)) > _NECK) & (head_confidence < body_confidence)
-    head_yaw[twisted], head_confidence[twisted] = np.nan, 0
-    return {
-        "body_yaw": wrap_angle(body_yaw + np.angle(sight)),
-        "body_yaw_confidence": body_confidence,
-        "head_yaw": wrap_angle(head_yaw + np.angle(sight)),
-        "head_yaw_confidence": head_confidence,
-    }
+class Facing(NamedTuple):
+    yaw: float = math.nan
+    confidence: float = 0.0
 
 
-def _fitted_yaw(
-    points: np.ndarray, shape: np.ndarray, along: Floats, across: Floats, unknowns: int
-) -> tuple[Floats, Floats]:
-    """The turn that lays `shape` on the points, whose real axis is the line of sight, and a confidence.
-
-    Weighted least squares for points = offset + turn * shape, which is linear in the complex `turn`. Depth counts
-    less than place in the image, so a nose off the middle of a face says more than the depth of the ears.
-    `unknowns` counts the numbers taken from the points: two for the turn, and two for each offset.
-    """
-    seen = np.isfinite(points)
-    count = seen.sum(axis=1)
-    points, shapes = (np.where(seen, values, 0) for values in (points, shape))
-    points, shapes = (
-        seen * (v - v.sum(axis=1, keepdims=True) / np.maximum(count, 1)[:, None]) for v in (points, shapes)
-    )
-
-    def whitened(values: np.ndarray) -> Floats:
-        return np.concatenate([values.real / along[:, None], values.imag / across[:, None]], axis=1)
-
-    design, observed = np.stack([whitened(shapes), whitened(1j * shapes)], axis=1), whitened(points)
-    covariance = np.linalg.inv(design @ design.transpose(0, 2, 1) + 1e-9 * np.eye(2))
-    solution = (covariance @ design @ observed[..., None])[..., 0]
-    turn = solution[:, 0] + 1j * solution[:, 1]
-    valid = (count >= 2) & (np.abs(turn) > _SCALES[0]) & (np.abs(turn) < _SCALES[1])
-    misfit = ((observed - np.einsum("ni,nik->nk", solution, design)) ** 2).sum(axis=1) / np.maximum(
-        2 * count - unknowns, 1
-    )
-    tangent = solution[:, ::-1] * (-1, 1) / np.maximum(np.abs(turn), _SCALES[0])[:, None] ** 2
-    variance = np.einsum("ni,nij,nj->n", tangent, covariance, tangent) * np.maximum(misfit, 1)
-    return np.where(valid, np.angle(turn), np.nan), np.where(valid, 1 / (1 + variance / _HALF_CONFIDENCE**2), 0)
+def facing(keypoints: Keypoints, sight: complex, range_error: float) -> tuple[Facing, Facing]:
+    """The chest's and the head's. `sight` runs from the camera to the person."""
+    distance = abs(sight)
+    noise = math.hypot(_JOINT_NOISE, _JOINT_DEPTH_SHARE * range_error), _SIDEWAYS_NOISE + _BEARING_NOISE * distance
+    body = _fitted(_trunk(keypoints), sight / distance, *noise, unknowns=6)
+    head = _fitted(_face(keypoints), sight / distance, *noise, unknowns=4)
+    is_twisted = abs(wrap_angle(head.yaw - body.yaw)) > _NECK and head.confidence < body.confidence
+    return body, Facing() if is_twisted else head
 
 
-def hand_raised(keypoints: Mapping[str, Floats]) -> Bools:
+def hand_raised(keypoints: Keypoints) -> bool:
     """A wrist is clearly above its shoulder, and no farther from it than an arm is long."""
-    arms = np.array([keypoints[f"{side}_wrist"] - keypoints[f"{side}_shoulder"] for side in ("left", "right")])
-    return ((arms[..., 2] > _HAND_ABOVE_SHOULDER) & (np.linalg.norm(arms, axis=2) < _ARM)).any(axis=0)
+    for side in ("left", "right"):
+        wrist, shoulder = keypoints.get(f"{side}_wrist"), keypoints.get(f"{side}_shoulder")
+        if wrist and shoulder and wrist[2] - shoulder[2] > _HAND_ABOVE_SHOULDER and math.dist(wrist, shoulder) < _ARM:
+            return True
+    return False
+
+
+def _trunk(keypoints: Keypoints) -> list[tuple[complex, complex]]:
+    """Each place beside the adult's. Each pair has its own middle, since leaning says nothing of facing."""
+    matches = []
+    for (left, right), (model, narrowest, widest) in _PAIRS.items():
+        if left in keypoints and right in keypoints:
+            span = complex(*keypoints[left][:2]) - complex(*keypoints[right][:2])
+            if narrowest < abs(span) < widest:
+                matches += [(span / 2, model), (-span / 2, -model)]
+    return matches
+
+
+def _face(keypoints: Keypoints) -> list[tuple[complex, complex]]:
+    """Each place beside the adult's, both from their middle. A keypoint far from most others is left out."""
+    seen = [(complex(*keypoints[name][:2]), model) for name, model in _HEAD.items() if name in keypoints]
+    kept = [each for each in seen if 2 * sum([abs(each[0] - other) < _FACE_SPAN for other, _ in seen]) > len(seen)]
+    if not kept:
+        return []
+    middle, model_middle = (sum(column) / len(kept) for column in zip(*kept, strict=True))
+    return [(place - middle, model - model_middle) for place, model in kept]
+
+
+def _fitted(
+    matches: list[tuple[complex, complex]], sight: complex, along: float, across: float, unknowns: int
+) -> Facing:
+    """The turn that lays the adult's keypoints on those seen, whose errors are `along` and `across` the sight.
+
+    Weighted least squares for place = turn * model, which is linear in the complex `turn`. Depth counts less than
+    place in the image, so a nose off the middle of a face says more than the depth of the ears.
+    `unknowns` counts the numbers taken from the places: two for the turn, and two for each middle.
+    """
+    if len(matches) < 2:
+        return Facing()
+    # The normal equations are size * turn + skew * conj(turn) = pull, with the line of sight as the real axis.
+    size, skew, pull, spread = 0.0, 0j, 0j, 0.0
+    for place, model in matches:
+        place /= sight
+        weighted = complex(place.real / along**2, place.imag / across**2)
+        size += abs(model) ** 2
+        skew += model * model
+        pull += weighted * model.conjugate()
+        spread += (weighted * place.conjugate()).real
+    size, skew = size * (along**-2 + across**-2) / 2, skew.conjugate() * (along**-2 - across**-2) / 2
+    determinant = size**2 - abs(skew) ** 2
+    turn = (size * pull - skew * pull.conjugate()) / determinant if determinant > 0 else 0j
+    if not _SCALES[0] < abs(turn) < _SCALES[1]:
+        return Facing()
+    misfit = (spread - (turn * pull.conjugate()).real) / max(2 * len(matches) - unknowns, 1)
+    variance = (size + (skew * turn.conjugate() / turn).real) / (determinant * abs(turn) ** 2) * max(misfit, 1)
+    return Facing(wrap_angle(cmath.phase(turn * sight)), 1 / (1 + variance / _HALF_CONFIDENCE**2))

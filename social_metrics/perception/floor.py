@@ -1,5 +1,7 @@
 """The height of the floor under each point, from the cloud itself."""
 
+import functools
+
 import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats, Ints
@@ -7,7 +9,7 @@ from social_metrics.core.arrays import Bools, Floats, Ints
 _CELL = 1.0  # m
 _TOLERANCE = 0.1  # m: how far a cell's lowest point may lie from the floor and still be floor
 _LOW_QUANTILE = 0.25  # of the cells' lowest points; what lies under it are reflections and pits
-_SCALES = _TOLERANCE * np.array([5, 3, 1.8, 1.1, 0.7, 0.5])  # m: the plane fit tightens round by round
+_SCALES = [_TOLERANCE * share for share in (5, 3, 1.8, 1.1, 0.7, 0.5)]  # m: the plane fit tightens round by round
 _BELOW_LENIENCY = 2.5  # a point under the plane is that much likelier to be floor than one above it
 _UPRIGHT_WEIGHT = 0.2  # of a cell in which something rises from the lowest point
 _TILT_PRIOR = 8.0  # m^2: keeps the plane level when the cells say little
@@ -29,13 +31,15 @@ class Floor:
         self._half = int(reach / _CELL) + 1
         self._side = 2 * self._half
         cells, lowest, is_flat = self._lowest_points(self._cells(x, y), z)
-        design = np.column_stack([x[lowest], y[lowest], np.ones(len(cells))])
-        plane = _lower_plane(design, z[lowest], np.where(is_flat, 1.0, _UPRIGHT_WEIGHT))
-        centres = (np.arange(self._side) - self._half + 0.5) * _CELL
-        bend = self._bend(cells[is_flat], (z[lowest] - design @ plane)[is_flat])
-        self._heights = (bend + plane[0] * centres[:, None] + plane[1] * centres + plane[2]).astype(np.float32).ravel()
-        # A bent surface finds a thin layer even where there is no floor, so more is asked of it.
+        points = np.array([x.take(lowest), y.take(lowest), np.ones(len(cells)), z.take(lowest)])
+        plane = _lower_plane(points, np.where(is_flat, 1.0, _UPRIGHT_WEIGHT))
         above_plane = z - plane[0] * x - plane[1] * y - plane[2]
+        centres = np.arange(0.5 - self._half, self._half) * _CELL
+        bend = self._bend(cells[is_flat], above_plane.take(lowest[is_flat]))
+        self._heights = (
+            (bend + plane[0] * centres[:, None] + (plane[1] * centres + plane[2])).astype(np.float32).ravel()
+        )
+        # A bent surface finds a thin layer even where there is no floor, so more is asked of it.
         if not (_is_layer(above_plane, _LAYER_CONTRAST) or _is_layer(z - self.under(x, y), 2 * _LAYER_CONTRAST)):
             level = _low_level(z[lowest]) - _FEET_CLEARANCE
             self._heights[:] = level if level < _MOUNTING_ERROR else 0.0
@@ -49,25 +53,32 @@ class Floor:
     def _lowest_points(self, cell_of: Ints, z: Floats) -> tuple[Ints, Ints, Bools]:
         """The cells that hold points, the lowest point of each, and whether little rises from it."""
         lowest = np.full(self._side**2, -1)
-        falling = np.argsort(-z)
-        lowest[cell_of[falling]] = falling
-        cells = np.flatnonzero(lowest >= 0)
-        rise = z - z[lowest[cell_of]]
-        votes = np.where(rise < _TOLERANCE, 1.0, np.where(rise < 4 * _TOLERANCE, -1.0, 0.0))
+        falling = (-z).argsort()
+        lowest[cell_of.take(falling)] = falling
+        cells = (lowest >= 0).nonzero()[0]
+        rise = z - z.take(lowest.take(cell_of))
+        votes = 2.0 * (rise < _TOLERANCE) - (rise < 4 * _TOLERANCE)
         return cells, lowest[cells], np.bincount(cell_of, votes)[cells] > 0
 
     def _bend(self, cells: Ints, above_plane: Floats) -> Floats:
         """The floor's height above the plane, grown outwards from the cells that lie on it."""
-        steps = np.arange(self._side) * _CELL
-        blur = np.exp(-0.5 * ((steps[:, None] - steps) / _BLUR) ** 2)
-        bend = np.zeros((self._side, self._side))
-        sums = np.zeros((2, self._side**2))
+        blur, bend = _blur(self._side), np.zeros((self._side, self._side))
+        sums, was_floor = np.zeros((2, self._side**2)), None
         for _ in range(_GROWTH_ROUNDS):
-            is_floor = np.abs(above_plane - bend.ravel()[cells]) < _TOLERANCE
+            is_floor = np.abs(above_plane - bend.take(cells)) < _TOLERANCE
+            if (chosen := is_floor.tobytes()) == was_floor:
+                break
+            was_floor = chosen
             sums[0, cells], sums[1, cells] = is_floor * above_plane, is_floor
             total, weight = blur @ sums.reshape(2, self._side, self._side) @ blur
             bend = total / (weight + _PLANE_WEIGHT)
         return bend
+
+
+@functools.cache
+def _blur(side: int) -> Floats:
+    steps = np.arange(side) * _CELL
+    return np.exp(-0.5 * ((steps[:, None] - steps) / _BLUR) ** 2)
 
 
 def _low_level(z: Floats) -> float:
@@ -82,11 +93,20 @@ def _is_layer(height: Floats, contrast: float) -> bool:
     return bool(layer > contrast * (above + below))
 
 
-def _lower_plane(design: Floats, z: Floats, trust: Floats) -> Floats:
-    plane = np.array([0.0, 0.0, _low_level(z)])
-    prior = np.diag([_TILT_PRIOR, _TILT_PRIOR, 0.0])
+def _lower_plane(points: Floats, trust: Floats) -> tuple[float, float, float]:
+    """The slopes along x and y and the height at the origin. `points` has the rows x, y, 1 and z."""
+    plane = 0.0, 0.0, _low_level(points[3])
     for scale in _SCALES:
-        above = z - design @ plane
-        weighted = design.T * (trust / np.square(1 + np.square(np.maximum(above, above / -_BELOW_LENIENCY) / scale)))
-        plane = np.linalg.solve(weighted @ design + prior, weighted @ z)
+        above = np.dot((-plane[0] / scale, -plane[1] / scale, -plane[2] / scale, 1 / scale), points)
+        weighted = points * (trust / np.square(1 + np.square(np.maximum(above, above / -_BELOW_LENIENCY))))
+        plane = _fitted_plane(weighted.dot(points.T).tolist())
     return plane
+
+
+def _fitted_plane(sums: list[list[float]]) -> tuple[float, float, float]:
+    """From the weighted sums of products. numpy's solver takes ten times as long over three unknowns."""
+    (xx, xy, x, xz), (_, yy, y, yz), (_, _, weight, z), _ = sums
+    xx, xy, yy = xx - x * x / weight + _TILT_PRIOR, xy - x * y / weight, yy - y * y / weight + _TILT_PRIOR
+    xz, yz, determinant = xz - x * z / weight, yz - y * z / weight, xx * yy - xy * xy
+    along_x, along_y = (yy * xz - xy * yz) / determinant, (xx * yz - xy * xz) / determinant
+    return along_x, along_y, (z - along_x * x - along_y * y) / weight

@@ -14,6 +14,7 @@ class Grid:
         self.cell = cell
         self._half = int(reach / cell) + _BORDER
         self._side = 2 * self._half
+        self._strides = np.array([[self._side], [1]])
         self._numbers = np.zeros(self._side**2, np.int32)
         self._keys: Ints = np.array([_BORDER // 2 * (self._side + 1)])  # the empty cell lies in the border
 
@@ -37,11 +38,11 @@ class Grid:
 
     def neighbours(self, steps: Ints, cells: Ints | slice = slice(None)) -> Ints:
         """The cell that lies each of the (k, 2) steps from each cell: shape (k, cells)."""
-        return self._numbers.take((steps @ (self._side, 1))[:, None] + self._keys[cells], mode="clip").astype(np.intp)
+        return self._numbers.take(steps.dot(self._strides) + self._keys[cells], mode="clip").astype(np.intp)
 
     def around(self, x: Floats, y: Floats, steps: Ints) -> Ints:
         """The cell that lies each of the steps from each place: shape (k, places)."""
-        return self._numbers.take((steps @ (self._side, 1))[:, None] + self._key(x, y), mode="clip")
+        return self._numbers.take(steps.dot(self._strides) + self._key(x, y), mode="clip")
 
     def _key(self, x: Floats, y: Floats) -> Ints:
         rows, columns = np.floor(x * (1 / self.cell)), np.floor(y * (1 / self.cell))
@@ -58,7 +59,7 @@ def disc(radius: float) -> Ints:
 
 def roots(parent: Ints) -> Ints:
     """The root of each node of a forest in which a root is its own parent."""
-    while ((ancestor := parent.take(parent)) != parent).any():
+    while np.count_nonzero((ancestor := parent.take(parent)) != parent):
         parent = ancestor.take(ancestor)
     return parent
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from social_metrics.core.arrays import Floats
 
-_PLANE = np.eye(2)
+PLANE = np.eye(2)
 _COFACTOR_SIGNS = np.array([[1.0, -1.0], [-1.0, 1.0]])
 
 
@@ -39,7 +39,7 @@ def expect(state: Floats, covariance: Floats, lead: Floats, noise: Floats | floa
     """
     lead = lead[..., None, None]
     cross = covariance[..., :2] + lead * covariance[..., 2:]
-    spread = cross[..., :2, :] + lead * cross[..., 2:, :] + noise / 3 * np.abs(lead) ** 3 * _PLANE
+    spread = cross[..., :2, :] + lead * cross[..., 2:, :] + noise / 3 * np.abs(lead) ** 3 * PLANE
     return state[..., :2] + lead[..., 0] * state[..., 2:], spread, cross
 
 

@@ -24,6 +24,7 @@ _NO_RETURN = 0.05  # m from the sensor: drivers send zeros for a beam that met n
 _FARTHEST_RETURN = 1000.0  # m
 _LONGEST_SWEEP = 1.0  # s
 _STEEPEST = 1.5  # rad
+_NEAREST_IF_DENSE = np.where(np.arange(_MOST_POINTS) % _CLOSE_STRIDE, _CLOSE**2, _NO_RETURN**2).astype(np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +59,7 @@ def prepare_sweep(cloud: Cloud, mounting: Transform, twist: Twist, settings: Set
     if not len(near):
         return None
     near = near[:: _stride(len(near), _SAMPLES)]
-    floor = Floor(x[near], y[near], z[near], lidar.max_range)
+    floor = Floor(x.take(near), y.take(near), z.take(near), lidar.max_range)
     height = z - floor.under(x, y)
     is_upright = is_near & (height > LOWEST) & (height < HIGHEST)
     background = rays[:, :: _stride(len(z), _SAMPLES)].copy()
@@ -88,15 +89,14 @@ def _returns(cloud: Cloud) -> tuple[Floats, Floats | None]:
     with np.errstate(over="ignore", invalid="ignore"):
         rays = np.array([cloud.x[::stride], cloud.y[::stride], cloud.z[::stride]], np.float32)
         squared = np.einsum("ij,ij->j", rays, rays)
-    kept = (squared > _NO_RETURN**2) & (squared < _FARTHEST_RETURN**2)
-    if stride == 1 and len(kept) > _DENSE:
-        for skipped in range(1, _CLOSE_STRIDE):
-            kept[skipped::_CLOSE_STRIDE] &= squared[skipped::_CLOSE_STRIDE] > _CLOSE**2
-    rows = np.flatnonzero(kept)
+    nearest = _NEAREST_IF_DENSE[: len(squared)] if stride == 1 and len(squared) > _DENSE else _NO_RETURN**2
+    rows = np.flatnonzero((squared > nearest) & (squared < _FARTHEST_RETURN**2))
     if cloud.time is None:
         return rays.take(rows, axis=1), None
-    time = cloud.time[::stride][rows]
-    return rays.take(rows, axis=1), np.where(np.abs(time) < _LONGEST_SWEEP, time, 0).astype(np.float32)
+    with np.errstate(over="ignore"):
+        time = cloud.time[::stride].astype(np.float32).take(rows)
+    time[~(np.abs(time) < _LONGEST_SWEEP)] = 0
+    return rays.take(rows, axis=1), time
 
 
 def _stride(count: int, most: int) -> int:

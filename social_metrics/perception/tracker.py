@@ -1,6 +1,5 @@
 """One tracker for both sensors, in a world-fixed frame."""
 
-import dataclasses
 import itertools
 import math
 from collections import deque
@@ -18,7 +17,7 @@ from social_metrics.perception.association import FRESH, associate
 from social_metrics.perception.identity import are_returning, duplicates, is_part_of_someone, predecessor
 from social_metrics.perception.motion import Motion
 from social_metrics.perception.smoothing import History
-from social_metrics.perception.tracks import blank_tracks, in_world, joined, seen_at, select
+from social_metrics.perception.tracks import blank_tracks, changed, in_world, joined, seen_at, select
 from social_metrics.perception.view import Vantage
 
 _VANTAGES = 40  # clouds
@@ -52,23 +51,11 @@ class Tracker:
 
     def update(self, detections: Detections, robot: RobotState) -> None:
         """Take in detections, with the robot's state at their stamp. Late ones revise the present state."""
-        detections = in_world(detections, robot)
         self._advance(detections.t)
-        if detections.sensor == "camera":
-            detections = self._without_pictures(detections)
-            self.agreement.note(self._tracks, self.now, detections, robot)
-        else:
-            self._lidar_origin, self._lidar_t = detections.origin, detections.t
-            if detections.view:
-                vantage = Vantage(detections.t, detections.origin, robot.yaw, self._lidar.max_range, detections.view)
-                self._vantages.append(vantage)
-        rows, columns = associate(self._tracks, self.now, detections, self._settings.agile_noise)
-        if detections.sensor == "camera":
-            is_supported = detections.t - self._tracks["lidar_t"][rows] < FRESH
-            detections.covariance[columns[is_supported]] *= _CAMERA_DISCOUNT
-        self._correct(rows, detections, columns)
-        rows, columns = self._start_tracks(rows, detections, columns)
-        self._note(rows, detections, columns)
+        # Most frames of a camera show nobody.
+        if len(detections) or detections.sensor == "lidar":
+            self._absorb(in_world(detections, robot), robot)
+        facing.note_walking(self._tracks, self.now)
         self._judge(robot)
 
     def people(self) -> People:
@@ -89,6 +76,23 @@ class Tracker:
             self.now - tracks["camera_t"],
             **facing.facing_columns(tracks, self.now),
         )
+
+    def _absorb(self, detections: Detections, robot: RobotState) -> None:
+        if detections.sensor == "camera":
+            detections = self._without_pictures(detections)
+            self.agreement.note(self._tracks, self.now, detections, robot)
+        else:
+            self._lidar_origin, self._lidar_t = detections.origin, detections.t
+            if detections.view:
+                vantage = Vantage(detections.t, detections.origin, robot.yaw, self._lidar.max_range, detections.view)
+                self._vantages.append(vantage)
+        rows, columns = associate(self._tracks, self.now, detections, self._settings.agile_noise)
+        if detections.sensor == "camera":
+            is_supported = detections.t - self._tracks["lidar_t"][rows] < FRESH
+            detections.covariance[columns[is_supported]] *= _CAMERA_DISCOUNT
+        self._correct(rows, detections, columns)
+        rows, columns = self._start_tracks(rows, detections, columns)
+        self._note(rows, detections, columns)
 
     def _advance(self, t: float) -> None:
         if t <= self.now:
@@ -121,7 +125,7 @@ class Tracker:
         # Near the end of the LiDAR's range a wall would go unseen, so there the camera's word is not taken.
         blur = 3 * np.sqrt(camera.covariance[:, 0, 0] + camera.covariance[:, 1, 1])
         is_checked = np.hypot(*(camera.position - vantage.origin).T) + blur + _BODY_RADIUS < vantage.reach
-        camera = dataclasses.replace(camera, score=camera.score * is_checked)
+        camera = changed(camera, score=camera.score * is_checked)
         return select(camera, ~vantage.saw_wall(camera.position, camera.covariance))
 
     def _correct(self, rows: Ints, detections: Detections, columns: Ints) -> None:
@@ -159,7 +163,6 @@ class Tracker:
             trust.note_camera(tracks, rows, detections, columns, abs(detections.t - self._lidar_t) < _DROP_OUT)
             facing.note_facing(tracks, rows, detections, columns)
         tracks[seen][rows] = np.maximum(tracks[seen][rows], detections.t)
-        facing.note_walking(tracks, self.now)
         if self._history:
             self._history.add(tracks["serial"][rows], tracks["agility"][rows], detections, columns)
 

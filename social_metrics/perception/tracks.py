@@ -1,6 +1,5 @@
 """The tracker's table: a row for each thing that it follows, person or not."""
 
-import dataclasses
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from social_metrics.core.scene import RobotState
 
 Tracks = NDArray[Any]
 
-_SMALLEST_VARIANCE = 1e-4  # m^2
+_LEAST_COVARIANCE = 1e-4 * np.eye(2)  # m^2
 _FARTHEST = 1e3  # m
 
 _COLUMNS: dict[str, tuple[Any, Any]] = {
@@ -74,13 +73,12 @@ def in_world(detections: Detections, robot: RobotState) -> Detections:
     a, b, d = covariance[:, 0, 0], covariance[:, 0, 1], covariance[:, 1, 1]
     is_usable = (np.abs(detections.position) < _FARTHEST).all(axis=1) & (np.abs(detections.time_offset) < 1)
     is_usable &= (a + d < _FARTHEST) & (a >= 0) & (a * d >= b * b) & (d >= 0)
-    usable = detections if is_usable.all() else select(detections, is_usable)
-    turn = rotation_2d(robot.yaw)
-    return dataclasses.replace(
+    usable, turn = select(detections, is_usable), rotation_2d(robot.yaw)
+    return changed(
         usable,
         origin=turn @ usable.origin + robot.position,
         position=usable.position @ turn.T + robot.position,
-        covariance=turn @ covariance[is_usable] @ turn.T + _SMALLEST_VARIANCE * np.eye(2),
+        covariance=turn @ covariance[is_usable] @ turn.T + _LEAST_COVARIANCE,
         score=np.where(usable.score > 0, np.minimum(usable.score, 1), 0),
         body_yaw=usable.body_yaw + robot.yaw,
         head_yaw=usable.head_yaw + robot.yaw,
@@ -88,7 +86,12 @@ def in_world(detections: Detections, robot: RobotState) -> Detections:
 
 
 def select(detections: Detections, rows: Bools) -> Detections:
+    if np.count_nonzero(rows) == len(rows):
+        return detections
     whole = ("t", "sensor", "origin", "view")
-    return dataclasses.replace(
-        detections, **{name: v[rows] for name, v in vars(detections).items() if name not in whole}
-    )
+    return changed(detections, **{name: v[rows] for name, v in vars(detections).items() if name not in whole})
+
+
+def changed(detections: Detections, **columns: Any) -> Detections:
+    """As `dataclasses.replace`, in a third of its time."""
+    return Detections(**vars(detections) | columns)

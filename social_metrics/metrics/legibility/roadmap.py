@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.sparse import csr_matrix
-from scipy.sparse.csgraph import shortest_path
 
 from social_metrics.core.arrays import Bools, Floats
 from social_metrics.metrics.geometry import norm
@@ -23,6 +21,10 @@ class Roadmap:
         self.corners = np.unique(corners[self.is_within_bounds(corners)], axis=0)
         self.between = np.empty((0, 0))
         if len(self.corners):
+            # Imported here, since it is slow to load and most runs have no world.
+            from scipy.sparse import csr_matrix
+            from scipy.sparse.csgraph import shortest_path
+
             legs = self.legs(self.corners, self.corners)
             graph = csr_matrix(np.where(np.isfinite(legs), legs, 0))
             self.between, self._previous = shortest_path(graph, return_predecessors=True)
