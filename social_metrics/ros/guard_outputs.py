@@ -2,6 +2,7 @@
 
 import time
 
+from rclpy.duration import Duration
 from rclpy.qos import QoSProfile
 
 from social_metrics.ros.node import StageNode
@@ -15,6 +16,7 @@ BACKSTOP_NAME = "guard_backstop"
 # The Scout's driver hears only a reliable publisher. Depth 1, so that no old command is ever sent again.
 _NEWEST = QoSProfile(depth=1)
 _LAST_ZEROS = 5
+_LAST_DELIVERY = 3.0  # s, within the 5 s that launch gives a node to end
 
 
 class GuardOutputs:
@@ -42,7 +44,10 @@ class GuardOutputs:
         self._lock.publish({"data": decision.locks})
 
     def send_last_zeros(self) -> None:
-        """Several, a cycle apart, so that one has left before the process ends."""
+        """Several, a cycle apart, and then a wait for slow readers: DDS drops what a departed writer has sent."""
         for _ in range(_LAST_ZEROS):
             self.send_command(REST)
             time.sleep(CYCLE)
+        deadline = time.monotonic() + _LAST_DELIVERY
+        for output in (self.commands, self._estop, self._lock, self.state):
+            output.publisher.wait_for_all_acked(Duration(seconds=max(deadline - time.monotonic(), 0.0)))

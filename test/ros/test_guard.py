@@ -1,3 +1,6 @@
+"""The guard's processes over DDS. Each wait is for a lasting state, so a stalled machine only makes it longer."""
+
+import itertools
 import math
 import shutil
 import signal
@@ -6,37 +9,42 @@ import sys
 import time
 
 import pytest
+from rclpy.serialization import deserialize_message
 from std_srvs.srv import Trigger
 
 from social_metrics.core.odometry import Odometry
 from social_metrics.offline.bags import Bag
-from social_metrics.ros.node import LATCHED
+from social_metrics.ros.messages import build, message_class
+from social_metrics.ros.node import STATIC_TRANSFORMS
+from social_metrics.wire.common import stamp_fields
 from social_metrics.wire.guard import BASE_STATUS, BOOL, GUARD_STATE, TWIST, TWIST_STAMPED
 from social_metrics.wire.motion import ODOMETRY, TRANSFORMS, encode_odometry, twist_fields
 from social_metrics.wire.scan import SCAN
 from support.guard_rig import CENTRED, ranges_with, scan_fields
 from support.recordings import recording
 
-# So that a loaded machine causes no stop of its own.
-PATIENT = {f"guard.{name}_timeout": 2.0 for name in ("scan", "odometry", "command", "backstop")}
+# The longest that the settings allow, so that a loaded machine seldom causes a stop of its own.
+TIMEOUT = 2.0
+PATIENT = {f"guard.{name}_timeout": TIMEOUT for name in ("scan", "odometry", "command", "backstop")}
 
 
 class Robot:
     """Feeds the guard while a test waits, and collects what it sends."""
 
     def __init__(self, live, parameters, twist_type=TWIST):
-        self.live, self.legs, self.command, self.sends_scans = live, (), (0.5, 0.0, 0.0), True
+        self.live, self.legs, self.command = live, (), (0.5, 0.0, 0.0)
+        self.ranges = lambda: ranges_with(*self.legs)
         self._is_stamped = twist_type == TWIST_STAMPED
         self.process = live.start("guard", PATIENT | parameters)
         self.sent = live.collect(twist_type, "cmd_vel_out")
         self.estop, self.lock = live.collect(BOOL, "estop"), live.collect(BOOL, "lock")
         self.states = live.collect(GUARD_STATE, "guard")
-        self.scans, self._odometry = live.output(SCAN, "scan"), live.output(ODOMETRY, "odom")
+        self._scans, self._odometry = live.output(SCAN, "scan"), live.output(ODOMETRY, "odom")
         self._commands = live.output(twist_type, "cmd_vel_in")
 
     def feed(self):
-        if self.sends_scans:
-            self.scans.publish(scan_fields(ranges_with(*self.legs), time.time()))
+        if self.ranges:
+            self._scans.publish(scan_fields(self.ranges(), time.time()))
         self._odometry.publish(encode_odometry(Odometry(time.time(), 0, 0, 0, 0, 0, 0)))
         twist = twist_fields(*self.command)
         self._commands.publish({"twist": twist} if self._is_stamped else twist)
@@ -66,7 +74,8 @@ class Robot:
 def test_it_passes_stops_and_fails_closed(live):
     robot = Robot(live, CENTRED)
     state = robot.reaches("clear")
-    assert (state.protecting, state.calibrated, state.speed_cap) == (True, False, 1.0)
+    assert (state.calibrated, state.speed_cap) == (False, 1.0)
+    robot.wait(lambda: robot.states[-1].protecting, "protection")
     robot.streams(0.5)
     robot.flags(estop=False, lock=False)
     state = robot.reaches("clear")
@@ -79,32 +88,42 @@ def test_it_passes_stops_and_fails_closed(live):
 
     robot.legs, robot.command = (), (math.nan, 0.0, 0.0)
     robot.reaches("stop", "bad_command")
-    robot.command, robot.sends_scans = (0.5, 0.0, 0.0), False
+    robot.command, robot.ranges = (0.5, 0.0, 0.0), None
     robot.reaches("stop", "scan_stale")
-    robot.scans.publish(scan_fields([], time.time()))
+    robot.ranges = list
     robot.reaches("stop", "scan_malformed")
     robot.flags(estop=True, lock=True)
 
-    robot.sends_scans = True
+    robot.ranges = ranges_with
     robot.streams(0.5)
     robot.process.send_signal(signal.SIGINT)
     robot.reaches("stop", "guard_down")
-    assert robot.process.wait(30) == 0
+    assert robot.process.wait(60) == 0
     robot.wait(lambda: robot.speeds()[-1] == 0, "a last zero")
 
 
 def test_the_backstop_is_silent_beside_a_live_guard_and_takes_over_from_a_hung_or_killed_one(live):
-    live.start("guard_backstop", PATIENT | {"guard.backstop_timeout": 1.0})
-    robot = Robot(live, CENTRED | {"guard.backstop_timeout": 1.0})
+    live.start("guard_backstop", PATIENT)
+    # The ramp outlasts the timeout, so a stall that would skip it starts another.
+    robot = Robot(live, CENTRED | {"guard.ramp": 0.5 / (TIMEOUT + 1)})
     robot.wait(lambda: (status := live.status("guard_backstop: guard")) and "alive" in status.message, "the backstop")
     robot.streams(0.5)
     robot.process.send_signal(signal.SIGSTOP)
+    long_enough = time.monotonic() + TIMEOUT + 1
+    robot.wait(lambda: time.monotonic() > long_enough, "a hang that the guard itself must notice")
     robot.reaches("stop", "guard_down")
     robot.streams(0.0)
     robot.process.send_signal(signal.SIGCONT)
     robot.reaches("slow", "ramp")
     robot.streams(0.5)
-    assert live.status("also publishes") is None
+
+    def knows_the_backstop_for_no_rival():
+        reports = ({status.name for status in array.status} for array in live.diagnostics)
+        return any("guard: state" in names and not {"guard: backstop", "guard: output"} & names for names in reports)
+
+    # A rival is named from the second report on, so the first ones prove nothing.
+    live.diagnostics.clear()
+    robot.wait(knows_the_backstop_for_no_rival, "a report without a warning about the backstop")
     robot.process.kill()
     robot.streams(0.0)
     robot.flags(estop=True, lock=True)
@@ -116,9 +135,10 @@ def test_it_says_when_it_is_not_protecting(live):
     assert robot.wait(lambda: live.status("cannot tell when a remote"), "the warning").level == b"\x01"
     status = live.output(BASE_STATUS, "base_status")
     live.wait(lambda: live.status("NOT PROTECTING"), meanwhile=lambda: status.publish({"control_mode": 3}))
-    robot.wait(lambda: not robot.states[-1].protecting and "NOT PROTECTING" in live.log("guard"), "the state and log")
+    robot.wait(lambda: robot.states and not robot.states[-1].protecting, "the state")
+    robot.wait(lambda: "NOT PROTECTING" in live.log("guard"), "the log")
     live.output(TWIST_STAMPED, "cmd_vel_out")
-    assert "/probe" in robot.wait(lambda: live.status("also publishes"), "the warning").message
+    robot.wait(lambda: live.status("/probe also publishes"), "the warning")
 
 
 def test_a_restart_does_not_undo_the_latch(live):
@@ -126,13 +146,20 @@ def test_a_restart_does_not_undo_the_latch(live):
     robot.reaches("stop", "latched")
     client = live.node.create_client(Trigger, "guard/reset")
     robot.wait(client.service_is_ready, "the service")
-    answer = client.call_async(Trigger.Request())
-    robot.wait(answer.done, "the answer")
-    assert answer.result().success
-    robot.streams(0.5)
+    answers = []
+
+    def moves_after_a_reset():
+        """Asks until it does, since a stall of this machine latches the guard again."""
+        answers.append(client.call_async(Trigger.Request()))
+        is_granted = any(answer.done() and answer.result().success for answer in answers)
+        return is_granted and robot.speeds()[-10:] == [0.5] * 10
+
+    robot.streams(0.0)
+    robot.wait(moves_after_a_reset, "motion after a reset")
     robot.legs = (0.5,)
     assert robot.reaches("stop", "obstacle").latched
     robot.process.kill()
+    robot.process.wait()
     robot.legs = ()
     live.start("guard", PATIENT | CENTRED | {"guard.latch": True})
     robot.reaches("stop", "latched")
@@ -147,16 +174,19 @@ def test_a_real_scan_drives_estop(live, tmp_path):
         messages = [(topic, t / 1e9 - bag.start, bytes(data)) for topic, t, data in bag.raw(types)]
     live.start("guard", PATIENT, remap={"cmd_vel_in": "cmd_vel"})
     estop, states = live.collect(BOOL, "estop"), live.collect(GUARD_STATE, "guard")
-    outputs = {topic: live.output(kind, topic[1:], LATCHED).publisher for topic, kind in types.items()}
+    outputs = {topic: live.output(kind, topic[1:], STATIC_TRANSFORMS).publisher for topic, kind in types.items()}
     live.wait(lambda: estop and states, "the guard")
-    start = time.monotonic()
+    # Each call plays 20 ms under new stamps, round and round, so that no stall uses the recording up or makes it late.
+    slices = itertools.cycle(list(group) for _, group in itertools.groupby(messages, lambda each: each[1] // 0.02))
 
     def play():
-        while messages and messages[0][1] < time.monotonic() - start:
-            topic, _, data = messages.pop(0)
-            outputs[topic].publish(data)
+        for topic, _, data in next(slices):
+            message = deserialize_message(data, message_class(types[topic]))
+            if hasattr(message, "header"):
+                message.header.stamp = build(type(message.header.stamp), stamp_fields(time.time()))
+            outputs[topic].publish(message)
 
-    live.wait(lambda: not estop[-1].data, "the release", meanwhile=play)
+    live.wait(lambda: any(not flag.data for flag in estop), "the release", meanwhile=play)
     live.wait(lambda: estop[-1].data and states[-1].reason == "obstacle", "a stop", meanwhile=play)
     assert not {"scan_blind", "scan_malformed", "scan_frozen"} & {state.reason for state in states}
 

@@ -1,18 +1,36 @@
 """Real VLP-16 scans of one walker, live over DDS and as a bag."""
 
 import csv
+import functools
+import itertools
 import math
+import time
 
 import numpy as np
 
 from social_metrics.cli.main import main
+from social_metrics.core.odometry import Odometry
 from social_metrics.ros.node import LATCHED
-from social_metrics.wire.cloud import CLOUD
+from social_metrics.wire.cloud import CLOUD, encode_cloud
+from social_metrics.wire.common import seconds
 from social_metrics.wire.engagement import ENGAGEMENT
 from social_metrics.wire.metrics import COMFORT, CONFLICTS
-from social_metrics.wire.motion import ODOMETRY, TRANSFORMS
+from social_metrics.wire.motion import ODOMETRY, TRANSFORMS, encode_odometry
 from social_metrics.wire.scene import PEDESTRIANS, decode_scene
-from support.scans import load_sequence, sequence_messages, write_bag
+from support.scans import FRAME, load_sequence, sequence_messages, write_bag
+
+
+def every(period, action):
+    """A function that acts when first called, and then once a period: a best-effort message may be lost."""
+    due = 0.0
+
+    def act():
+        nonlocal due
+        if time.monotonic() > due:
+            action()
+            due = time.monotonic() + period
+
+    return act
 
 
 def test_the_walker_is_on_every_topic(live):
@@ -26,11 +44,25 @@ def test_the_walker_is_on_every_topic(live):
         "/odom": live.output(ODOMETRY, "odom", readers=2),
         "/points": live.output(CLOUD, "points"),
     }
-    live.wait(lambda: all(live.status(f"{name}: ") for name in live.processes))
-    for topic, _, _, fields in sequence_messages(sequence):
-        outputs[topic].publish(fields)
-        live.spin(0.1 if topic == "/points" else 0)
-    live.spin(1)
+    *_, mounting = next(sequence_messages(sequence))
+    outputs["/tf_static"].publish(mounting)
+
+    def send(t, points):
+        outputs["/odom"].publish(encode_odometry(Odometry(t, 0, 0, 0, 0, 0, 0)))
+        outputs["/points"].publish(encode_cloud(t, FRAME, points))
+
+    def is_answered(t):
+        return all(messages and seconds(messages[-1].header.stamp) > t - 1e-3 for messages in heard.values())
+
+    # Empty clouds from long before, until every node has found the next.
+    earlier = itertools.count(sequence.stamps[0] - 1000, 0.1)
+    live.wait(lambda: all(heard.values()), "every topic", meanwhile=lambda: send(next(earlier), np.zeros((0, 3))))
+    # One cloud at a time, so that no queue overflows on a slow machine.
+    for t, points in zip(sequence.stamps.tolist(), sequence.scans, strict=True):
+        resend = every(2.0, functools.partial(send, t, points))
+        live.wait(functools.partial(is_answered, t), f"the answers to the cloud at {t}", meanwhile=resend)
+    for messages in heard.values():
+        messages[:] = [message for message in messages if seconds(message.header.stamp) > sequence.stamps[0] - 1]
 
     errors = []
     for scene in map(decode_scene, heard["pedestrians"]):
