@@ -54,6 +54,31 @@ def test_a_recording_is_read_and_scored_without_settings(tmp_path):
     assert api.score(bag, tmp_path / "out", participants={"*": 7}).trials[0]["participant_id"] == "7"
 
 
+@pytest.mark.parametrize("score", [api.score_hindsight, api.score_causal])
+def test_tracks_may_be_lists_and_faulty_ones_are_named(score):
+    t = [step / 10 for step in range(81)]
+    robot, places = api.Track(t, [(1.4 * each, 0) for each in t]), [(10 - 1.1 * each, 1.2) for each in t]
+    (encounter,) = score(api.Trajectories(robot, {7: api.Track(t, places)})).encounters
+    assert (encounter.person, encounter.min_distance) == ("7", pytest.approx(1.2))
+    for cause, track in {
+        "times of 'a' must be finite and increase": api.Track(t[::-1], places),
+        r"position has the shape \(2, 81\), not \(81, 2\)": api.Track(t, list(zip(*places, strict=True))),
+        "yaw has the shape": api.Track(t, places, yaw=[0]),
+        "must hold arrays of numbers": api.Track(t, "north"),
+    }.items():
+        with pytest.raises(api.SocialMetricsError, match=cause):
+            score(api.Trajectories(robot, {"a": track}))
+
+
+def test_a_scene_may_be_built_of_tuples_and_a_faulty_column_is_named():
+    scene = api.Scene(0, api.RobotState((0, 0), 0, (1, 0), 0), api.People.of(["a"], [(2, 1)], [(0, 0)]))
+    assert api.score_paths(scene, [[(0, 0), (3, 0)]], [0, 3]).min_distance == pytest.approx([1])
+    with pytest.raises(api.SocialMetricsError, match=r"for 2 people, body_yaw must be numbers in the shape \(2,\)"):
+        api.People.of(["a", "b"], [(0, 0), (1, 1)], body_yaw=[0])
+    with pytest.raises(api.SocialMetricsError, match="did you mean 'body_yaw'"):
+        api.People.of(["a"], [(0, 0)], bodyyaw=[0])
+
+
 def test_comparing_nothing_is_refused():
     with pytest.raises(api.SocialMetricsError, match="two or more"):
         api.compare([], conditions="ratings.csv")

@@ -8,11 +8,23 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from social_metrics.core.arrays import Bools, Floats, Ints
+from social_metrics.core.errors import SocialMetricsError, suggestion
 
 ROBOT_ID = "robot"
+
+# One person of whom nothing is known.
+_UNKNOWN: dict[str, NDArray[Any]] = {
+    "position": np.full((1, 2), np.nan),
+    "velocity": np.full((1, 2), np.nan),
+    "covariance": np.full((1, 4, 4), np.nan),
+    **{name: np.full(1, np.nan) for name in ("lidar_age", "camera_age", "body_yaw", "head_yaw")},
+    **{name: np.zeros(1, np.uint8) for name in ("body_yaw_source", "head_yaw_source")},
+    **{name: np.zeros(1) for name in ("body_yaw_confidence", "head_yaw_confidence")},
+    "hand_raised": np.zeros(1, bool),
+}
 
 
 class FacingCue(enum.IntEnum):
@@ -32,6 +44,10 @@ class RobotState:
     yaw: float
     velocity: Floats
     yaw_rate: float
+
+    def __post_init__(self) -> None:
+        for name in ("position", "velocity"):
+            object.__setattr__(self, name, np.asarray(getattr(self, name), dtype=float))
 
     @staticmethod
     def at_rest(x: float = 0.0, y: float = 0.0, yaw: float = 0.0) -> "RobotState":
@@ -61,22 +77,19 @@ class People:
         ids: Sequence[str] = (), position: ArrayLike = (), velocity: ArrayLike | None = None, **known: Any
     ) -> "People":
         """People of whom only some columns are known."""
-        count = len(ids)
-        columns: dict[str, Any] = {
-            "position": np.asarray(position, dtype=float).reshape(count, 2),
-            "velocity": np.full((count, 2), np.nan)
-            if velocity is None
-            else np.asarray(velocity, dtype=float).reshape(count, 2),
-            "covariance": np.full((count, 4, 4), np.nan),
-            "lidar_age": np.full(count, np.nan),
-            "camera_age": np.full(count, np.nan),
-            "hand_raised": np.zeros(count, dtype=bool),
-        }
-        for part in ("body", "head"):
-            columns[f"{part}_yaw"] = np.full(count, np.nan)
-            columns[f"{part}_yaw_source"] = np.zeros(count, dtype=np.uint8)
-            columns[f"{part}_yaw_confidence"] = np.zeros(count)
-        columns.update((name, np.asarray(column)) for name, column in known.items())
+        count, given = len(ids), {"position": position, "velocity": velocity, **known}
+        if unknown := sorted(given.keys() - _UNKNOWN.keys()):
+            raise SocialMetricsError(f"people have no '{unknown[0]}'; {suggestion(unknown[0], _UNKNOWN)}")
+        columns: dict[str, Any] = {}
+        for name, blank in _UNKNOWN.items():
+            shape = (count, *blank.shape[1:])
+            try:
+                values = given.get(name)
+                columns[name] = (
+                    blank.repeat(count, 0) if values is None else np.asarray(values, blank.dtype).reshape(shape)
+                )
+            except (TypeError, ValueError) as error:
+                raise SocialMetricsError(f"for {count} people, {name} must be numbers in the shape {shape}") from error
         return People(tuple(ids), **columns)
 
     def __len__(self) -> int:

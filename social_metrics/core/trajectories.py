@@ -6,7 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats
-from social_metrics.core.scene import Scene
+from social_metrics.core.errors import SocialMetricsError
+from social_metrics.core.scene import ROBOT_ID, Scene
+
+_SAMPLE_SHAPES = {"t": (), "position": (2,), "velocity": (2,), "yaw": (), "covariance": (4, 4)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +29,20 @@ class Track:
             t, position, *(None if column is None or np.isnan(column).all() else column for column in optional)
         )
 
+    def checked(self, name: str) -> "Track":
+        """The same as arrays of numbers, or an error that says what a caller got wrong."""
+        try:
+            columns = {key: np.asarray(column, dtype=float) for key, column in vars(self).items() if column is not None}
+        except (TypeError, ValueError) as error:
+            raise SocialMetricsError(f"the track of '{name}' must hold arrays of numbers") from error
+        t = columns["t"]
+        for key, column in columns.items():
+            if column.shape != (shape := (t.size, *_SAMPLE_SHAPES[key])):
+                raise SocialMetricsError(f"in the track of '{name}', {key} has the shape {column.shape}, not {shape}")
+        if not (np.isfinite(t).all() and (np.diff(t) > 0).all()):
+            raise SocialMetricsError(f"the times of '{name}' must be finite and increase; sort them and drop repeats")
+        return Track(**columns)
+
     def located(self) -> "Track":
         """The samples whose position is known."""
         return self.select(np.asarray(np.isfinite(self.position).all(axis=1)))
@@ -44,6 +61,10 @@ class Trajectories:
 
     robot: Track | None
     people: dict[str, Track]
+
+    def checked(self) -> "Trajectories":
+        people = {str(name): track.checked(name) for name, track in self.people.items()}
+        return Trajectories(self.robot and self.robot.checked(ROBOT_ID), people)
 
     @staticmethod
     def from_scenes(scenes: Iterable[Scene]) -> "Trajectories":

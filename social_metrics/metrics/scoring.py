@@ -59,9 +59,10 @@ class Trial:
         return Scored(ordered, steps, _joined([motion.columns() for motion in robot]), summary)
 
 
-def score_hindsight(trajectories: Trajectories, settings: Settings) -> Scored:
+def score_hindsight(trajectories: Trajectories, settings: Settings | None = None) -> Scored:
     """The encounters, per-step values and summary of a trial, each estimated from past and future samples alike."""
-    trial = Trial(trajectories, settings)
+    settings = settings or Settings()
+    trial = Trial(trajectories.checked(), settings)
     near = settings.encounters.near
     near_times = np.sort(np.concatenate([[], *(pair.t[pair.distance <= near] for _, pair, _ in trial.pairs)]))
     encounters = []

@@ -21,6 +21,18 @@ def _input_of(topic: Topic) -> str | None:
     return INPUT_OF_TYPE.get(topic.type)
 
 
+def not_the_cameras(topics: Sequence[str]) -> list[str]:
+    """The ZED wrapper also offers a cloud and an odometry, which are not the LiDAR's and the base's."""
+    return [topic for topic in topics if "/zed_node/" not in topic]
+
+
+def packet_remedy(topics: Mapping[str, Topic]) -> str:
+    """What to do with a recording of a LiDAR's raw packets; empty for any other."""
+    if any(topic.count and topic.type.endswith(("Packet", "PacketMsg", "VelodyneScan")) for topic in topics.values()):
+        return "replay its raw packets through the LiDAR's driver, and record the cloud"
+    return ""
+
+
 def find_sensor_topics(topics: Mapping[str, Topic], chosen: Sequence[str], option: str) -> dict[str, str]:
     """The topic for each input name that has one. Where several would do, `chosen` must hold one of them."""
     picked = set(map(absolute, chosen))
@@ -32,8 +44,7 @@ def find_sensor_topics(topics: Mapping[str, Topic], chosen: Sequence[str], optio
             candidates.setdefault(name, []).append(topic.name)
     found = {}
     for name, options in candidates.items():
-        # The ZED wrapper also offers a cloud and an odometry, which are not the LiDAR's and the base's.
-        others = [topic for topic in options if "/zed_node/" not in topic]
+        others = not_the_cameras(options)
         left = [topic for topic in options if topic in picked] or (others if name in ("points", "odom") else options)
         if len(left) > 1:
             raise SocialMetricsError(f"{' and '.join(sorted(left))} would all do for `{name}`; pick one with {option}")

@@ -8,6 +8,7 @@ from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.scene import Scene
 from social_metrics.core.settings import Settings
 from social_metrics.offline.bags import Bag
+from social_metrics.offline.sensor_topics import not_the_cameras, packet_remedy
 from social_metrics.pipeline.perception import Perception
 from social_metrics.wire.cloud import CLOUD
 from social_metrics.wire.common import Message
@@ -15,7 +16,6 @@ from social_metrics.wire.motion import ODOMETRY
 from social_metrics.wire.zed import OBJECTS_TYPES
 
 _EDGE_FRAMES = 5  # frames lost at a bag's ends, where its topics start and stop unevenly, are not worth a warning
-_ZED_NODE = "/zed_node/"
 
 
 @dataclass(frozen=True)
@@ -65,19 +65,18 @@ def track_bag(
 
 def _find_inputs(bag: Bag, chosen: SensorTopics, stationary: bool) -> dict[str, str]:
     """What each topic that will be read is: lidar, camera or odometry."""
-    points = bag.find(CLOUD, "--points-topic", chosen.points or _not_the_cameras(bag, CLOUD))
+    points = bag.find(CLOUD, "--points-topic", chosen.points or _only_candidate(bag, CLOUD))
     cameras = bag.named(OBJECTS_TYPES)
     # One camera's skeletons and objects are read together, as the live bridge does.
     if chosen.camera or len({name.rsplit("/", 2)[0] for name in cameras}) > 1 or len(cameras) > 2:
         cameras = [bag.require(OBJECTS_TYPES, "--camera-topic", chosen.camera)]
     inputs = dict.fromkeys(cameras, "camera") | ({points: "lidar"} if points else {})
     if not inputs:
-        raise SocialMetricsError(
-            f"{bag.path}: holds neither PointCloud2 nor ZED bodies{bag.damage()}; record the 3D LiDAR or the camera"
-        )
+        remedy = packet_remedy(bag.topics) or "record the 3D LiDAR or the camera"
+        raise SocialMetricsError(f"{bag.path}: holds neither PointCloud2 nor ZED bodies{bag.damage()}; {remedy}")
     if stationary:
         return inputs
-    odometry = bag.find(ODOMETRY, "--odom-topic", chosen.odom or _not_the_cameras(bag, ODOMETRY))
+    odometry = bag.find(ODOMETRY, "--odom-topic", chosen.odom or _only_candidate(bag, ODOMETRY))
     if odometry is None:
         raise SocialMetricsError(
             f"{bag.path}: holds no odometry{bag.damage()}; record it, or give --stationary if the sensors stood still"
@@ -85,9 +84,8 @@ def _find_inputs(bag: Bag, chosen: SensorTopics, stationary: bool) -> dict[str, 
     return inputs | {odometry: "odometry"}
 
 
-def _not_the_cameras(bag: Bag, type_name: str) -> str | None:
-    """The ZED wrapper offers a cloud and an odometry too, which are not the LiDAR's and the base's."""
-    others = [name for name in bag.named(type_name) if _ZED_NODE not in name]
+def _only_candidate(bag: Bag, type_name: str) -> str | None:
+    others = not_the_cameras(bag.named(type_name))
     return others[0] if len(others) == 1 else None
 
 

@@ -26,7 +26,7 @@ _FACE_TO_CROWN = 0.12  # m
 def detect_bodies(bodies: Bodies, mounting: Transform, settings: CameraSettings) -> Detections:
     """The bodies that were seen in this image, at the time of its exposure."""
     rows = list(_measure(bodies, mounting, settings)) if len(bodies) else []
-    columns = {name: [row[name] for row in rows] for name in rows[0]} if rows else {}
+    columns: dict[str, Any] = {name: [row[name] for row in rows] for name in rows[0]} if rows else {}
     return Detections.of(bodies.stamp - settings.stamp_offset, "camera", origin=mounting.translation[:2], **columns)
 
 

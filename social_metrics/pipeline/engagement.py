@@ -26,8 +26,8 @@ _FAR = 7.0  # m
 class EngagementStage:
     """Give it signals and goals as they come, and call `step` with each scene."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+    def __init__(self, settings: Settings | None = None) -> None:
+        self._settings = settings = settings or Settings()
         self._first_goal = self._goal = Goal(GoalKind[settings.engagement.goal.upper()])
         self._signals = SignalBoard()
         self._last: Situation | None = None

@@ -156,11 +156,12 @@ def _samples(scene: Scene, robot: RobotState) -> Floats:
     return samples
 
 
-def score_causal(trajectories: Trajectories, settings: Settings) -> Scored:
+def score_causal(trajectories: Trajectories, settings: Settings | None = None) -> Scored:
     """The encounters and per-step values that the live node would have published.
 
     The summary's motion of the robot and times near people have no live form, and are those of hindsight.
     """
+    trajectories, settings = trajectories.checked(), settings or Settings()
     trial = Trial(trajectories, settings)
     stage = MetricsStage(settings)
     encounters = []

@@ -17,6 +17,7 @@ from social_metrics.offline.input_options import InputOptions
 from social_metrics.offline.inputs.other_tracker import scenes_of_people
 from social_metrics.offline.inputs.runs import join_runs
 from social_metrics.offline.inputs.steps import scenes_of_tracks
+from social_metrics.offline.sensor_topics import packet_remedy
 from social_metrics.offline.tables import read_tracks
 from social_metrics.wire.cloud import CLOUD
 from social_metrics.wire.people import PEOPLE
@@ -151,6 +152,6 @@ def _nothing_usable(bag: Bag, source: str | None) -> str:
     wanted = {"raw": "PointCloud2 or ZED bodies", "recorded": "Pedestrians or People"}
     holds = ", ".join(types[:_TYPES_LISTED]) + (" and more" if len(types) > _TYPES_LISTED else "")
     remedy = "leave out --source" if source else "record one of them"
-    if source != "recorded" and any(name.endswith(("Packet", "PacketMsg", "VelodyneScan")) for name in types):
-        remedy = "replay its raw packets through the LiDAR's driver, and record the cloud"
+    if source != "recorded":
+        remedy = packet_remedy(bag.topics) or remedy
     return f"holds no {wanted.get(source or '', ', '.join(wanted.values()))}, only {holds}{bag.damage()}; {remedy}"
