@@ -21,7 +21,8 @@ def bis_safety(distance: Floats, limit: float = 2.0) -> Floats:
     """
     near = np.clip(distance, TINY, limit)
     antiderivative = near * (np.log(near / limit) - 1)
-    return BIS_RATE * np.minimum(antiderivative[..., :-1] - antiderivative[..., 1:], 0.0).sum(axis=-1)
+    change = antiderivative[..., :-1] - antiderivative[..., 1:]
+    return BIS_RATE / 2 * (change - np.abs(change)).sum(axis=-1)
 
 
 def kinematics(stretches: list[Motion]) -> dict[str, float]:

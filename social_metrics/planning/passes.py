@@ -17,7 +17,7 @@ _ELEMENTS_AT_ONCE = 64_000  # enough to hide the cost of a numpy call, and few e
 _ROUNDING = 1e-14  # share of its squares that is added to v.v, which then stays above 0
 _NOT_CLOSING = 1e-9  # m^2/s of -r.v, below which rounding decides its sign
 _TIE = 1e-10  # m^2 between squared distances that count as equal
-_TINY = 1e-100  # s^2: the squared time left to a pair that is not closing, whose squared PTTC then passes _NEVER
+_INSTANT = np.array(1e-50)  # s left to a pair that is not closing, whose squared PTTC then passes _NEVER
 _NEVER = 1e50  # s^2
 
 # glibc keeps free memory only up to twice the largest block that it has freed. After this one it keeps a call's arrays,
@@ -46,14 +46,14 @@ def measure_passes(paths: Floats, t: Floats, position: Floats, velocity: Floats,
     for_rr, for_closing, for_vv = _person_terms(position - origin, velocity, t)
     batch = max(1, _ELEMENTS_AT_ONCE // (len(t) * len(position)))
     columns = np.empty((len(Passes._fields), len(position), len(paths)))
-    durations = np.repeat(dt[:, None], min(batch, len(paths)) * len(position), axis=1)
     for first in range(0, len(paths), batch):
         terms = robot[..., first : first + batch]
         rr = (for_rr @ terms[:, :5]).reshape(len(t), -1)
         closing = (for_closing[:-1] @ terms[:-1, 1:7]).reshape(len(dt), -1)
         vv = (for_vv[:-1] @ terms[:-1, 4:]).reshape(len(dt), -1)
-        found = _measure_pairs(rr, closing, vv, durations[:, : rr.shape[1]], settings)
-        columns[..., first : first + batch] = np.reshape(found, (*columns.shape[:2], -1))
+        found = _measure_pairs(rr, closing, vv, dt[:, None], settings)
+        for column, values in zip(columns, found, strict=True):
+            column[:, first : first + batch] = values.reshape(len(position), -1)
     return Passes(*columns)._replace(closest_segment=columns[1].astype(np.intp))
 
 
@@ -88,11 +88,11 @@ def _measure_pairs(rr: Floats, closing: Floats, vv: Floats, dt: Floats, settings
     closing *= time_to_closest
     miss_squared = np.abs(np.subtract(rr[:-1], closing, out=closing), out=closing)
     time_short = time_to_closest - dt  # from the segment's end to the closest point
-    time_short *= time_short > 0
+    np.maximum(_bits(time_short), _bits(_INSTANT), out=_bits(time_short))
     short_squared = np.square(time_short, out=time_short)
     least_squared = short_squared * vv
     least_squared += miss_squared
-    least = least_squared.min(axis=0)
+    least = _bits(least_squared).min(axis=0).view(float)
     # Of two segments that meet at the closest point, the later counts: the turn there is what avoids the person.
     closest = _last_row(least_squared <= least + _TIE)
     min_distance = np.sqrt(least)
@@ -100,11 +100,11 @@ def _measure_pairs(rr: Floats, closing: Floats, vv: Floats, dt: Floats, settings
     # With s the time left to the closest point and m = miss^2 / v.v, PTTC is (s^2 + m) / s: least where s^2 = m.
     m = np.divide(miss_squared, vv, out=least_squared)
     left_squared = np.square(time_to_closest, out=time_to_closest)
-    np.maximum(np.minimum(left_squared, m, out=left_squared), short_squared, out=left_squared)
+    left = _bits(left_squared)
+    np.maximum(np.minimum(left, _bits(m), out=left), _bits(short_squared), out=left)
     m += left_squared
-    left_squared += _TINY
     pttc_squared = np.divide(np.square(m, out=short_squared), left_squared, out=short_squared)
-    least = pttc_squared.min(axis=0)
+    least = _bits(pttc_squared).min(axis=0).view(float)
     min_pttc = np.where(least < _NEVER, np.sqrt(least), np.inf)
     distance_then, top_edge = min_distance.copy(), max(settings.comfort.distance_at_min_pttc_edges, default=0.0)
     near = np.flatnonzero((min_distance < top_edge) & (least < _NEVER))
@@ -124,6 +124,14 @@ def _measure_pairs(rr: Floats, closing: Floats, vv: Floats, dt: Floats, settings
     )
 
 
+def _bits(values: Floats) -> Ints:
+    """The same memory as integers, which order as the numbers do from zero up, and are negative where they are.
+
+    The robot's numpy finds the least or greatest of integers six times faster.
+    """
+    return values.view(np.int64)
+
+
 def _last_row(chosen: Bools) -> Ints:
     """For each column. Several times faster than argmax down the rows."""
     rows = np.arange(len(chosen), dtype=np.min_scalar_type(len(chosen)))
@@ -136,13 +144,14 @@ def _conflict(
     """Intensity, and the peak and the last potential of the approach; worked out only for pairs in conflict."""
     intensity, peak, last = np.zeros((3, len(closest)))
     pairs = np.flatnonzero((miss_squared < reach**2).any(axis=0))
-    potential = miss_squared.take(pairs, axis=1)
-    if (is_still := vv.take(pairs, axis=1) < STILL**2).any():
-        potential[is_still] = np.abs(rr[:-1].take(pairs, axis=1)[is_still])
-    potential = 1 - np.sqrt(potential) / reach
-    potential *= potential > 0
-    intensity[pairs] = dt @ potential
-    last[pairs] = potential[closest[pairs], np.arange(len(pairs))]
-    potential *= np.arange(len(dt))[:, None] <= closest[pairs]
-    peak[pairs] = potential.max(axis=0)
-    return intensity, peak, last
+    miss = miss_squared.take(pairs, axis=1)
+    still = np.flatnonzero(vv.take(pairs, axis=1) < STILL**2)
+    rows, columns = np.divmod(still, max(len(pairs), 1))
+    miss.put(still, np.abs(rr.take(rows * len(closest) + pairs.take(columns))))
+    shortfall = np.subtract(reach, np.sqrt(miss, out=miss), out=miss)
+    np.maximum(_bits(shortfall), 0, out=_bits(shortfall))
+    intensity[pairs] = dt @ shortfall
+    last[pairs] = shortfall[closest[pairs], np.arange(len(pairs))]
+    shortfall *= np.arange(len(dt))[:, None] <= closest[pairs]
+    peak[pairs] = _bits(shortfall).max(axis=0).view(float)
+    return intensity / reach, peak / reach, last / reach

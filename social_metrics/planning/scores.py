@@ -185,31 +185,34 @@ def _responsibility(scene: Scene, passes: Passes, settings: Settings) -> Floats:
 def _comfort_score(people: People, paths: Floats, t: Floats, passes: Passes, settings: Settings) -> Floats:
     """For each person and path. Speed and lateral distance are those of the segment on which the two are closest."""
     dt, standing = np.diff(t), settings.encounters.standing_speed
-    steps = np.diff(paths, axis=1)
+    # Components come first in memory, since numpy is slow on interleaved ones.
+    points = np.ascontiguousarray(paths.T)
+    moves = np.diff(points, axis=1)
+    steps = _as_vectors(moves)
     step_lengths = norm(steps)
-    moving = step_lengths >= standing * dt
-    turns = np.abs(angle_between(steps[:, :-1], steps[:, 1:])) * (moving[:, :-1] & moving[:, 1:])
-    curvature = 2 * turns / (step_lengths[:, :-1] + step_lengths[:, 1:] + TINY)
+    moving = step_lengths >= standing * dt[:, None]
+    turns = np.abs(angle_between(steps[:-1], steps[1:])) * (moving[:-1] & moving[1:])
+    curvature = 2 * turns / (step_lengths[:-1] + step_lengths[1:] + TINY)
 
-    def by_component(vectors: Floats) -> Floats:
-        return np.moveaxis(vectors, 0, -1)
-
-    segment, components = passes.closest_segment, np.ascontiguousarray(paths.reshape(-1, 2).T)
-    first = segment + np.arange(len(paths)) * len(t)
-    start, person_velocity = components.take(first, axis=1), people.velocity.T[..., None]
-    velocity = (components.take(first + 1, axis=1) - start) / dt.take(segment)
-    r = people.position.T[..., None] + person_velocity * t.take(segment) - start
-    lateral, _ = abreast(by_component(r), by_component(person_velocity - velocity), by_component(velocity))
-    speed = norm(by_component(velocity))
+    segment, person_velocity = passes.closest_segment, people.velocity.T[..., None]
+    closest = segment * len(paths) + np.arange(len(paths))
+    velocity = (moves / dt[:, None]).reshape(2, -1).take(closest, axis=1)
+    r = people.position.T[..., None] + person_velocity * t.take(segment) - points.reshape(2, -1).take(closest, axis=1)
+    lateral, _ = abreast(_as_vectors(r), _as_vectors(person_velocity - velocity), _as_vectors(velocity))
+    speed = norm(_as_vectors(velocity))
     # Those who are not passed have no moment abreast, and their least distance stands in.
     is_passed = (speed >= standing) & np.isfinite(lateral + passes.min_pttc)
     variables = {
         "robot_speed": speed,
         "min_distance": passes.min_distance,
         "lateral_distance": np.where(is_passed, lateral, passes.min_distance),
-        "max_curvature": curvature.max(axis=1, initial=0.0),
+        "max_curvature": curvature.max(axis=0, initial=0.0),
         "min_pttc": passes.min_pttc,
         "distance_at_min_pttc": passes.distance_at_min_pttc,
     }
     earned = (bin_points(values, *settings.comfort.bins(name)) for name, values in variables.items())
     return sum(earned, np.zeros(()))
+
+
+def _as_vectors(components: Floats) -> Floats:
+    return np.moveaxis(components, 0, -1)
