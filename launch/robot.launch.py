@@ -12,7 +12,14 @@ from launch_ros.actions import Node
 
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.files import shipped
-from social_metrics.ros.graph import CAMERA_NODES, DRIVER_TOPICS, ROBOT_NAMESPACE, large_cloud_profile, robot_graph
+from social_metrics.ros.graph import (
+    CAMERA_NODES,
+    DRIVER_TOPICS,
+    OPTIONAL_NODES,
+    ROBOT_NAMESPACE,
+    large_cloud_profile,
+    robot_graph,
+)
 from social_metrics.ros.launching import (
     Arguments,
     config_files,
@@ -64,7 +71,7 @@ def generate_launch_description() -> LaunchDescription:
 
 def robot(arguments: Arguments) -> list[Any]:
     topics = {name: arguments[f"{name}_topic"] for name in (*DRIVER_TOPICS, "cmd_vel_in")}
-    extras = [name for name in ("advisor", "safe_filter") if is_on(arguments[name])]
+    extras = [name for name in OPTIONAL_NODES if is_on(arguments[name])]
     bag = ""
     if is_on(arguments["record"]):
         bag = f"{full_path(arguments['record_folder'])}/{time.strftime('%Y-%m-%d_%H-%M-%S')}"

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from social_metrics.core.files import shipped
-from social_metrics.ros.graph import GLOBAL_TOPICS, demo_graph, isolate_dds, replay_graph, robot_graph
+from social_metrics.ros.graph import GLOBAL_TOPICS, RECORDED_NODES, demo_graph, isolate_dds, replay_graph, robot_graph
 
 SOURCES = shipped("social_metrics", "ros")
 
@@ -62,3 +62,13 @@ def test_each_node_exists_is_installed_and_is_watched():
         watched = {name for process in graph.processes for name in process.parameters.get("watch", "").split(",")}
         assert names <= set(installed) & watched
         assert all((SOURCES / f"{name}.py").exists() for name in names)
+
+
+def test_every_graph_backs_the_guard_up_on_the_wall_clock():
+    for graph in everything():
+        backstop = next(process for process in graph.processes if process.executable == "guard_backstop")
+        assert backstop.parameters["use_sim_time"] is False
+
+
+def test_every_recorded_node_runs_in_some_graph():
+    assert {process.executable for graph in everything() for process in graph.processes} > RECORDED_NODES

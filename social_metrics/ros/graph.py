@@ -4,13 +4,21 @@ import json
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 from social_metrics.core.files import shipped
 
 ROBOT_NAMESPACE = "/social"
 GLOBAL_TOPICS = ("/tf", "/tf_static", "/clock", "/diagnostics", "/rosout", "/parameter_events")
+
+# Every graph has the stages and the helpers. It chooses a camera and any of the optional nodes.
+_STAGES = ("lidar_detector", "tracker", "metrics", "engagement", "guard")
+_HELPERS = ("guard_backstop", "overlay", "mountings")
 CAMERA_NODES = {"wrapper": ["zed_bridge"], "pyzed": ["zed_camera"], "none": []}
+OPTIONAL_NODES = ("advisor", "safe_filter")
+# A recording holds what these read and publish.
+RECORDED_NODES = frozenset(chain(_STAGES, *CAMERA_NODES.values(), OPTIONAL_NODES, ["simulator"]))
 
 # The names that the drivers use unless told otherwise.
 DRIVER_TOPICS = {
@@ -23,8 +31,9 @@ DRIVER_TOPICS = {
 }
 
 _PROFILE = "FASTRTPS_DEFAULT_PROFILES_FILE"
-_ALWAYS = ["lidar_detector", "tracker", "metrics", "engagement", "guard", "overlay", "mountings"]
 _SENDS_COMMANDS = ("guard", "guard_backstop")
+
+_Nodes = dict[str, dict[str, Any]]  # each node's own parameters, by its name
 
 
 @dataclass(frozen=True)
@@ -65,11 +74,10 @@ def robot_graph(
     pyzed_python: str = "",
 ) -> Graph:
     """The graph on the robot: the only one whose commands reach a base."""
-    names = [*_ALWAYS, "guard_backstop", *CAMERA_NODES[camera], *extras]
-    own = {"recorder": {"bag": bag}} if bag else {}
+    nodes = _nodes(camera, extras, bag)
     if camera == "pyzed":
-        own["zed_camera"] = {"python": pyzed_python}
-    processes = _processes(names, own, config, topics)
+        nodes["zed_camera"]["python"] = pyzed_python
+    processes = _processes(nodes, config, topics)
     for process in processes:
         if process.executable in _SENDS_COMMANDS:
             process.remaps["cmd_vel_out"] = "/cmd_vel"
@@ -78,10 +86,8 @@ def robot_graph(
 
 def replay_graph(bag: str, config: Sequence[str] = (), **player: Any) -> Graph:
     """The same nodes, fed by the sensor topics of a bag."""
-    own = {"player": {"bag": bag, **player}}
-    processes = _processes(
-        [*_ALWAYS, "zed_bridge", "advisor"], own, config, private_names("/replay"), use_sim_time=True
-    )
+    nodes = _nodes() | {"player": {"bag": bag, **player}}
+    processes = _processes(nodes, config, private_names("/replay"), use_sim_time=True)
     return Graph("/replay", processes, leader="player")
 
 
@@ -98,17 +104,14 @@ def demo_graph(
     from social_metrics.sim.loading import load_scenario
 
     speed = load_scenario(scenario).robot.speed
-    own: dict[str, dict[str, Any]] = {"simulator": {"scenario": scenario, "drive": not planner, **simulator}}
-    names = [*_ALWAYS, "guard_backstop", "zed_bridge", "advisor"]
+    nodes = _nodes(record_to=bag) | {"simulator": {"scenario": scenario, "drive": not planner, **simulator}}
     if planner:
-        own["example_planner"] = {"speed": speed}
+        nodes["example_planner"] = {"speed": speed}
     if show_values:
-        own["monitor"] = {"use_sim_time": False}
-    if bag:
-        own["recorder"] = {"bag": bag}
+        nodes["monitor"] = {"use_sim_time": False}
     remaps = {**private_names("/demo"), "cmd_vel": "cmd_vel_out", "goal_pose": "goal"}
     files = [str(shipped("config", "simulated_base.yaml")), *config]
-    processes = _processes(names, own, files, remaps, use_sim_time=True)
+    processes = _processes(nodes, files, remaps, use_sim_time=True)
     return Graph("/demo", processes, isolate_dds(os.environ), leader="simulator")
 
 
@@ -150,23 +153,20 @@ def private_names(namespace: str) -> dict[str, str]:
     return {topic: namespace + topic for topic in GLOBAL_TOPICS}
 
 
-def _processes(
-    names: Sequence[str],
-    own_parameters: Mapping[str, Mapping[str, Any]],
-    config: Sequence[str],
-    remaps: Mapping[str, str],
-    **shared: Any,
-) -> list[Process]:
-    everyone = list(dict.fromkeys([*names, *own_parameters]))
-    watched = [name for name in everyone if name != "mountings"]
-    parameters = {
-        **own_parameters,
-        # These two read no stamps, and a simulated clock would wake them fifty times a second.
-        "mountings": {"watch": ",".join(watched), "use_sim_time": False},
-        "guard_backstop": {"use_sim_time": False},
-        "overlay": {"watch": "mountings"},
-    }
+def _nodes(camera: str = "wrapper", extras: Sequence[str] = ("advisor",), record_to: str = "") -> _Nodes:
+    nodes: _Nodes = {name: {} for name in (*_STAGES, *_HELPERS, *CAMERA_NODES[camera], *extras)}
+    # These two read no stamps, and a simulated clock would wake them fifty times a second.
+    nodes["mountings"]["use_sim_time"] = nodes["guard_backstop"]["use_sim_time"] = False
+    if record_to:
+        nodes["recorder"] = {"bag": record_to}
+    return nodes
+
+
+def _processes(nodes: _Nodes, config: Sequence[str], remaps: Mapping[str, str], **shared: Any) -> list[Process]:
+    # A dead node cannot report itself, so one watches all the others, and is watched in turn.
+    others = ",".join(name for name in nodes if name != "mountings")
+    watches = {"mountings": {"watch": others}, "overlay": {"watch": "mountings"}}
     return [
-        Process(name, {"config": ",".join(config), **shared, **parameters.get(name, {})}, dict(remaps))
-        for name in everyone
+        Process(name, {"config": ",".join(config), **shared, **own, **watches.get(name, {})}, dict(remaps))
+        for name, own in nodes.items()
     ]

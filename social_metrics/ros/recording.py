@@ -6,19 +6,20 @@ import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from ament_index_python import get_package_share_path
 from rclpy.node import Node, NodeNameNonExistentError
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from social_metrics.core.health import Finding, Level
 from social_metrics.offline.bags import BagWriter, Qos
 from social_metrics.offline.disk import FULL_DISK, LOW_DISK, free_bytes
-from social_metrics.ros.graph import GLOBAL_TOPICS
+from social_metrics.ros.graph import GLOBAL_TOPICS, RECORDED_NODES
 from social_metrics.ros.messages import is_installed, message_class
 from social_metrics.ros.node import SENSOR, subscription_events
+from social_metrics.wire.guard import BASE_STATUS
 from social_metrics.wire.layouts import typestore
 
-_NODES = {"lidar_detector", "zed_bridge", "zed_camera", "tracker", "metrics", "engagement", "guard", "safe_filter"}
-_NODES |= {"advisor", "simulator"}
 # Housekeeping, and views that can be made again from the rest.
 _LEFT_OUT = {"clock", "rosout", "parameter_events", "heartbeat", "costmap", "costmap_filter_info", "people"}
 
@@ -42,6 +43,17 @@ def matching_qos(offers: Sequence[Qos]) -> QoSProfile:
     )
 
 
+def installed_layout(type_name: str) -> str:
+    """The .msg text of a type and of all that it contains, as its package on this computer has them."""
+    package = type_name.partition("/")[0]
+    types = {}
+    for path in (get_package_share_path(package) / "msg").glob("*.msg"):
+        types.update(get_types_from_msg(path.read_text("utf-8"), f"{package}/msg/{path.stem}"))
+    store = get_typestore(Stores.ROS2_HUMBLE)
+    store.register(types)
+    return store.generate_msgdef(type_name, ros_version=2)[0]
+
+
 class Recorder:
     """Stays subscribed between bags, so that a recording starts at once and holds the latched messages."""
 
@@ -49,6 +61,7 @@ class Recorder:
         self._node = node
         self._extra = {node.resolve_topic_name(topic) for topic in extra_topics}
         self._topics: dict[str, tuple[str, QoSProfile]] = {}
+        self._layouts: dict[str, str] = {}
         self._latched: dict[tuple[str, bytes], None] = {}
         self._unwritten: list[tuple[str, bytes]] = []
         self._writer: BagWriter | None = None
@@ -69,6 +82,9 @@ class Recorder:
             if type_name in typestore().fielddefs and is_installed(type_name):
                 qos = matching_qos(offered_qos(self._node, topic))
                 self._topics[topic] = (type_name, qos)
+                if type_name == BASE_STATUS:
+                    # The Scout's drivers have two layouts under this name, and only one of them ships.
+                    self._layouts[type_name] = installed_layout(type_name)
                 receive = functools.partial(self._receive, topic)
                 self._node.create_subscription(
                     message_class(type_name), topic, receive, qos, raw=True, event_callbacks=subscription_events(SENSOR)
@@ -108,7 +124,7 @@ class Recorder:
     def _graph_topics(self) -> Iterator[str]:
         node = self._node
         for name, namespace in node.get_node_names_and_namespaces():
-            if namespace == node.get_namespace() and name in _NODES:
+            if namespace == node.get_namespace() and name in RECORDED_NODES:
                 with contextlib.suppress(NodeNameNonExistentError):
                     yield from dict(node.get_subscriber_names_and_types_by_node(name, namespace))
                     yield from dict(node.get_publisher_names_and_types_by_node(name, namespace))
@@ -139,7 +155,8 @@ class Recorder:
         if name not in self._added:
             self._added.add(name)
             latched = qos.durability == DurabilityPolicy.TRANSIENT_LOCAL
-            writer.add_topic(name, type_name, latched, qos.reliability == ReliabilityPolicy.RELIABLE)
+            reliable = qos.reliability == ReliabilityPolicy.RELIABLE
+            writer.add_topic(name, type_name, latched, reliable, self._layouts.get(type_name))
         writer.write_nanoseconds(name, nanoseconds, data)
 
     def _fail(self, cause: str) -> None:
