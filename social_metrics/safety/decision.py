@@ -34,7 +34,7 @@ _OTHERS = {
     "latched": "the stop is latched; check that the way is clear, then call the service guard/reset",
     "obstacle_ahead": "something is in the slowing field",
     "unseen_sector": "the scanner cannot see where the robot is asked to go",
-    "scan_range": "the scanner's range is too short for this speed",
+    "scan_range": "the scanner's range is too short, or its beams lie too far apart, for this speed",
     "speed_cap": "the command is above the speed cap",
     "ramp": "the speed rises gradually after a stop or a slowing",
 }

@@ -30,7 +30,7 @@ class Feed:
 
     def __init__(self, timeout: float) -> None:
         self._timeout = timeout
-        self._stamp = self._arrival = math.nan
+        self._stamp = self._arrival = self._clock = math.nan
         self.latency = self.clock_offset = 0.0
         self._messages_ahead = 0
 
@@ -40,14 +40,19 @@ class Feed:
         if -_REORDERING < step <= 0:
             return Timing.REPEATED
         has_jumped = step < 0 or step > waited + _LEAP
+        if clock - self._clock > waited + self._timeout:
+            # Our own clock was set, so what is known about the sender's is void: begin as with the first message.
+            has_jumped, waited, self.clock_offset = True, math.nan, 0.0
         self._follow_clock(lag, waited, has_jumped)
         self.clock_offset = min(self.clock_offset, lag)
-        self._stamp, self._arrival, self.latency = stamp, now, lag - self.clock_offset
+        self._stamp, self._arrival, self._clock = stamp, now, clock
+        self.latency = lag - self.clock_offset
         if has_jumped:
             return Timing.JUMPED
         return Timing.LATE if self.latency > self._timeout else Timing.FRESH
 
     def _follow_clock(self, lag: float, waited: float, has_jumped: bool) -> None:
+        """Sets `clock_offset`. `waited` is NaN for the first message."""
         if has_jumped or abs(lag - self.clock_offset - self.latency) > _FOREIGN_CLOCK:
             self._messages_ahead = 0
         if self._messages_ahead < _STEADILY:

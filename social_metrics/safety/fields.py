@@ -69,7 +69,7 @@ class ProtectiveFields:
         limit = self._obstacle_limit(approaches)
         limits = [(limit, "obstacle_ahead" if limit else "obstacle")]
         if self._request_speed > creep:
-            in_range = self._view.beams.range_max - self._footprint.radius - self._guard.passing_margin
+            in_range = self._view.useful_range - self._footprint.radius - self._guard.passing_margin
             limits.append((max(creep, approaches[0].safe_speed(in_range / self._request_speed)), "scan_range"))
             limits.append((max(creep, self._limit_by_view(approaches[0])), "unseen_sector"))
         return min(limits)
@@ -183,7 +183,8 @@ class ProtectiveFields:
         if not velocity:
             return bool(len(view.too_close))
         way = velocity / abs(velocity)
-        if len(view.too_close) and (view.too_close / way).real.max() > _BACKING_AWAY:
+        is_spinning = abs(velocity) < self._request_speed
+        if len(view.too_close) and (is_spinning or (view.too_close / way).real.max() > _BACKING_AWAY):
             return True
         return abs(velocity) > STANDSTILL and bool(
             len(view.own_body) and (view.own_body / way).real.max() > _DRIVING_AT

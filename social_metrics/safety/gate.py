@@ -19,7 +19,9 @@ class Gate:
         self.stopped_since = self._closed_until = self._driven_until = -math.inf
         self._cause: Cause | None = Cause("starting")
         self._clear_since: float | None = None
-        self._has_opened = self._ramp_waits = False
+        self._is_armed = False  # Until the gate has first opened or been reset, a stop sets no latch.
+        self._ramp_waits = False
+        # The ramp: the speed that was allowed at that time, from which it rises steadily.
         self._ceiling, self._ceiling_time = 0.0, -math.inf
 
     def stop(self, cause: Cause, now: float, at_least: float = 0.0) -> Decision:
@@ -28,7 +30,7 @@ class Gate:
             self.stopped_since = now
         self._closed_until = max(self._closed_until, now + at_least)
         self._cause, self._clear_since = cause, None
-        self.is_latched |= self._settings.latch and self._has_opened
+        self.is_latched |= self._settings.latch and self._is_armed
         return Decision(STOP, cause, REST, self.is_latched)
 
     def held(self, now: float) -> Decision | None:
@@ -42,7 +44,7 @@ class Gate:
         if self.is_latched:
             return Decision(STOP, Cause("latched"), REST, True)
         self._ramp_waits = self._cause.reason != "starting"
-        self._cause, self._has_opened = None, True
+        self._cause, self._is_armed = None, True
         self.restart_ramp(now - CYCLE)
         return None
 
@@ -50,6 +52,7 @@ class Gate:
         """Undo the latch, unless there is still a cause to stop: then return that."""
         if self.is_latched and self._clear_since is None:
             return self._cause
+        self._is_armed |= self.is_latched
         self.is_latched = False
         return None
 

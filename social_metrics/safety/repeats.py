@@ -27,9 +27,14 @@ class RepeatDetector:
             self._is_frozen = False
         elif not self._is_frozen:
             has_halted = is_moving and content == self._recent[-1][0] and self._was_changing()
-            self._is_frozen = has_halted or _is_noisy(scan)
+            self._is_frozen = has_halted or self._should_be_noisy(scan)
         self._recent.append((content, scan))
         return self._is_frozen
+
+    def _should_be_noisy(self, scan: Scan) -> bool:
+        """Earlier scans count too, since a driver that fails may fill every beam with one value, such as its range."""
+        has_ranges = np.count_nonzero(scan.has_return()) >= _FEWEST_SAMPLES
+        return has_ranges and any(map(_is_noisy, dict(self._recent).values()))
 
     def _was_changing(self) -> bool:
         """Whether the view changed gradually from each recent scan to the next, as motion makes it."""

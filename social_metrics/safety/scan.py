@@ -1,5 +1,6 @@
 """From a 2D scan to what the guard needs of it: obstacles, and the sectors that it says nothing about."""
 
+import functools
 import math
 from dataclasses import dataclass
 
@@ -23,6 +24,8 @@ _AHEAD = 60  # degrees to each side in which nothing is taken for the robot unle
 _LEAST_ANSWERING = 0.05  # share of beams that must give a range, or say that nothing is in range
 _MOST_COVERED = 0.75  # share of beams that may end within the footprint or on a cover
 _COVER = 0.15  # m from the scanner
+_FEWEST_FOR_A_PATTERN = 30  # returns
+_WIDEST_STRIDE = math.radians(5)  # returns that lie further apart are strays on open ground
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,24 +91,19 @@ class ScanReader:
             self._learn_own_body(is_inside & _has_neighbour(np.where(is_inside, ranges, np.inf), False))
         is_own = is_inside & self._toward_own_body
         has_return &= ~is_own
-        is_borne_out = has_return & _has_neighbour(np.where(has_return, ranges, np.inf), self._is_full_circle)
+        step = abs(scan.angle_increment)
+        stride = _stride(has_return, step)
+        is_borne_out = has_return & _has_neighbour(np.where(has_return, ranges, np.inf), self._is_full_circle, stride)
         return View(
             origin=self._origin,
             points=points[is_borne_out],
             lone_points=points[has_return & ~is_borne_out],
-            leg_range=LEG_WIDTH / (2 * abs(scan.angle_increment)),
+            leg_range=LEG_WIDTH / (2 * step * stride),
             too_close=self._too_close(scan),
             is_covered=is_covered,
             returns=int(np.count_nonzero(has_return)),
             own_body=self._directions[is_own],
-            beams=Beams(
-                self._bearings,
-                scan.ranges,
-                self._unmasked & ~is_own,
-                answers,
-                abs(scan.angle_increment),
-                scan.range_max,
-            ),
+            beams=Beams(self._bearings, scan.ranges, self._unmasked & ~is_own, answers, step, scan.range_max),
             widest_open=math.radians(self._settings.unanswered_degrees),
         )
 
@@ -146,12 +144,22 @@ class ScanReader:
         return self._directions[beams]
 
 
-def _has_neighbour(ranges: Floats, is_full_circle: bool) -> Bools:
+def _stride(has_return: Bools, step: float) -> int:
+    """The usual count of bins from one return to the next: a scan made from a cloud may have more bins than beams."""
+    returns = np.count_nonzero(has_return)
+    if returns < _FEWEST_FOR_A_PATTERN or 2 * np.count_nonzero(has_return[1:] & has_return[:-1]) >= returns:
+        return 1
+    stride = int(np.median(np.diff(np.flatnonzero(has_return))))
+    return stride if stride * step <= _WIDEST_STRIDE else 1
+
+
+def _has_neighbour(ranges: Floats, is_full_circle: bool, stride: int = 1) -> Bools:
     """Whether a beam up to two away ends about as near, or nearer: then the return is no spike, but part of a surface.
 
     Two, so that one failed beam does not split a leg. Nearer counts, so that a wall seen at a glancing angle does.
     """
-    ends = (ranges[-2:], ranges[:2]) if is_full_circle else (np.full(2, np.inf),) * 2
+    reach = 2 * stride
+    ends = (ranges[-reach:], ranges[:reach]) if is_full_circle else (np.full(reach, np.inf),) * 2
     padded = np.concatenate((ends[0], ranges, ends[1]))
-    nearest = np.minimum(np.minimum(padded[:-4], padded[1:-3]), np.minimum(padded[3:-1], padded[4:]))
-    return nearest < ranges + LEG_WIDTH
+    shifted = (padded[shift : shift + len(ranges)] for shift in range(2 * reach + 1) if shift != reach)
+    return functools.reduce(np.minimum, shifted) < ranges + LEG_WIDTH

@@ -21,6 +21,7 @@ from social_metrics.safety.view import View
 STANDSTILL = 0.03  # m/s: the noise in the odometry of a base at rest
 _MEMORY = 1.0  # s: how far back a scan is kept, to tell what has moved
 _MOST_TILT = math.radians(25)
+_MOST_OVERHANG = 1.0  # m outside the footprint; more is a wrong unit or a wrong frame
 _ABSURD_SPEED = 15.0  # m/s
 _STAYING = (0.25, 0.75)  # s: a speck on the scanner's window has moved on with the robot by then
 _SAME_PLACE = 0.06  # m
@@ -28,7 +29,8 @@ _MOST_LONE_POINTS = 200  # more are rain or noise
 FEWEST_RETURNS = 2
 DEAD_ZONE = 0.02  # m outside the footprint that may be too near to measure without hiding a leg
 _STRIDE = 0.2  # m that a walker comes nearer from one scan to the next
-_SUDDEN_LOSS = 0.03  # share of the last sound scan's returns
+_SUDDEN_LOSS = 0.03  # share of the returns that is left
+_COVERING_SCANS = 3  # a cover takes a moment to fall, and does not wait for a sweep to begin
 
 
 class Sighting(NamedTuple):
@@ -105,6 +107,8 @@ class Senses:
             mounting = self.mountings.of("scanner", frame)
             if abs(mounting.rotation[2, 2]) < math.cos(_MOST_TILT):
                 raise MissingMounting(f"'{frame}' is mounted far from level; correct its roll and pitch")
+            if (gap := self._footprint.gaps(np.array([complex(*mounting.translation[:2])]))[0]) > _MOST_OVERHANG:
+                raise MissingMounting(f"'{frame}' is mounted {gap:.1f} m off the robot; give its x and y in metres")
         except MissingMounting as error:
             self._mounting_fault = Cause("no_mounting", str(error))
             return None
@@ -148,7 +152,8 @@ class Senses:
         """Some scanners say "nothing in range" when covered. Open ground empties gradually, or a thing at a time."""
         if not self._sightings:
             return view.returns < FEWEST_RETURNS
-        if view.returns >= max(FEWEST_RETURNS, _SUDDEN_LOSS * self._sightings[-1].view.returns):
+        before = max(each.view.returns for each in list(self._sightings)[-_COVERING_SCANS:])
+        if view.returns >= max(FEWEST_RETURNS, _SUDDEN_LOSS * before):
             return False
         return not self._sightings[-1].view.shows_one_thing_at_most or not all(
             each.view.shows_one_thing_at_most or each.view.returns <= view.returns for each in self._sightings

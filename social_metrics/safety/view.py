@@ -39,6 +39,11 @@ class View:
     beams: Beams
     widest_open: float
 
+    @property
+    def useful_range(self) -> float:
+        """Beyond this, nothing is measured or both of someone's legs fit between two beams."""
+        return min(self.beams.range_max, 4 * self.leg_range)
+
     @functools.cached_property
     def distances(self) -> Floats:
         """Of each of `points`, from the base's centre."""

@@ -197,6 +197,19 @@ def test_scans_whose_stamps_fall_behind_stay_stale(delay):
     assert decisions[-1].reason == "scan_stale"
 
 
+@pytest.mark.parametrize(("behind", "step"), [(-0.6, 0.6), (-5, 5), (500, 1.7e9)])
+def test_setting_the_computers_clock_stops_it_once_if_the_scanner_keeps_its_own(behind, step):
+    rig = Rig()
+
+    def run(clock_step):
+        # The rig's own scans would come with the watchdog's time as the clock.
+        return rig.run(3, scan=lambda t: rig.stage.on_scan(seeing()(t - behind), t, t + clock_step))
+
+    assert run(0)[-1].state == "clear"
+    decisions = run(step)
+    assert (decisions[0].reason, decisions[-1].state) == ("time_jump", "clear")
+
+
 def test_a_cover_that_leaks_a_few_returns_blinds_it():
     assert under_way().after(1, scan=seeing(beams=(slice(10, None), np.inf))) == ("stop", "scan_blind")
 
@@ -242,6 +255,14 @@ def test_the_latch_holds_until_a_reset_that_is_refused_while_the_cause_lasts():
     assert rig.after(3) == ("stop", "latched")
     assert rig.stage.reset()[0]
     assert rig.after(0.02) == ("slow", "ramp")
+
+
+def test_a_stop_between_the_first_reset_and_the_first_motion_is_latched_too():
+    rig = Rig({"guard.latch": True}, starts_latched=True)
+    rig.run(0.2)
+    assert rig.stage.reset()[0]
+    rig.run(0.2, scan=seeing(0.5))
+    assert rig.after(2) == ("stop", "latched")
 
 
 def test_it_says_loudly_when_the_remote_control_overrides_it_and_ramps_up_afterwards():

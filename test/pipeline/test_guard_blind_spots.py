@@ -103,3 +103,56 @@ def test_stamps_that_are_ahead_do_not_hide_a_growing_delay():
     rig = Rig()
     assert rig.after(3, scan=lambda t: seeing()(t + 0.45)) == CLEAR
     assert rig.after(3, scan=lambda t: seeing()(t + 0.45 - min(0.7, 0.6 * (t - 1003)))) == ("stop", "scan_stale")
+
+
+def thinned(keep_one_in, filler):
+    """For `Run.tamper`: a scan with more bins than beams, as pointcloud_to_laserscan makes with a fine increment."""
+
+    def tamper(_, reading):
+        if not isinstance(reading, Scan):
+            return reading
+        ranges = np.full(len(reading.ranges) * keep_one_in, filler, np.float32)
+        ranges[::keep_one_in] = reading.ranges
+        steps = {name: getattr(reading, name) / keep_one_in for name in ("angle_increment", "time_increment")}
+        return dataclasses.replace(reading, ranges=ranges, **steps)
+
+    return tamper
+
+
+@pytest.mark.parametrize(("keep_one_in", "filler"), [(3, np.inf), (3, np.nan), (8, np.inf)])
+def test_empty_bins_between_the_beams_do_not_turn_a_leg_into_strays(keep_one_in, filler):
+    base = Base()
+    run = Run(World(room(-2, 9, -1.6, 1.6), [(4 + 0j, 0.055)]), GuardStage(base.calibrated()), base)
+    run.tamper = thinned(keep_one_in, filler)
+    assert max(run.drive(FAST, 6).speeds) > 1
+    assert run.clearances().min() > 0.1
+
+
+def test_beams_so_far_apart_that_a_person_fits_between_them_limit_the_speed():
+    last = Rig(CALIBRATED).run(3, FAST, lambda t: scan_of(ranges_with()[::10], t, step=10 * STEP))[-1]
+    assert last.reason == "scan_range"
+    assert last.command.vx < 1.5
+
+
+@pytest.mark.parametrize("filler", [20.0, 5.0])
+def test_a_real_scanner_that_falls_back_on_one_value_is_frozen(filler):
+    moving = (0.5, 0, 0)
+    rig = under_way(measured=moving)
+    assert rig.after(0.46, scan=seeing(beams=(slice(None), filler)), measured=moving) == ("stop", "scan_frozen")
+
+
+def test_a_leaking_cover_that_falls_in_the_middle_of_a_sweep_blinds_it():
+    rig = under_way()
+    rig.run(0.1, scan=seeing(beams=(slice(200, None), np.inf)))
+    assert rig.after(1, scan=seeing(beams=(slice(10, None), np.inf))) == ("stop", "scan_blind")
+
+
+@pytest.mark.parametrize(("command", "state"), [((-0.001, 0, 2), "stop"), ((-0.3, 0, 0.2), "clear")])
+def test_a_spin_is_no_way_of_backing_off_from_what_is_too_close(command, state):
+    assert under_way().after(2, command, seeing(beams=(slice(340, 380), -np.inf)))[0] == state
+
+
+@pytest.mark.parametrize("x", [2, 20])
+def test_a_scanner_that_is_said_to_be_far_off_the_robot_counts_as_not_mounted(x):
+    rig = Rig({"mountings.scanner": [x, 0, 0.2, 0, 0, 0]})
+    assert rig.after(2, scan=seeing(0.3)) == ("stop", "no_mounting")
