@@ -33,7 +33,7 @@ class RepeatDetector:
 
     def _should_be_noisy(self, scan: Scan) -> bool:
         """Earlier scans count too, since a driver that fails may fill every beam with one value, such as its range."""
-        has_ranges = np.count_nonzero(scan.has_return()) >= _FEWEST_SAMPLES
+        has_ranges = int(np.count_nonzero(scan.has_return())) >= _FEWEST_SAMPLES
         return has_ranges and any(map(_is_noisy, dict(self._recent).values()))
 
     def _was_changing(self) -> bool:

@@ -135,12 +135,16 @@ class ScanReader:
         is_too_close = self._minus_infinity & ~self._toward_own_body
         beams: list[int] = []
         if is_too_close.any():
-            has_failed = np.pad(~(scan.ranges >= max(scan.range_min, _LEAST_RANGE)), 1)
+            # A full circle is cut open outside any run.
+            order = np.roll(np.arange(len(is_too_close)), -int(is_too_close.argmin()) if self._is_full_circle else 0)
+            is_too_close = is_too_close[order]
+            before = before[order] if len(before) == len(order) else before
+            has_failed = np.pad(~(scan.ranges[order] >= max(scan.range_min, _LEAST_RANGE)), 1)
             for first, end in np.flatnonzero(np.diff(is_too_close, prepend=False, append=False)).reshape(-1, 2):
                 is_short = (end - first) * abs(scan.angle_increment) < _ERROR_RUN
                 is_doubtful = is_short and (has_failed[first] or has_failed[end + 1])
                 if (np.count_nonzero(before[first:end]) if is_doubtful else end - first) >= _TOO_CLOSE_BEAMS:
-                    beams += range(first, end)
+                    beams += order[first:end].tolist()
         return self._directions[beams]
 
 

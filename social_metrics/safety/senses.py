@@ -28,7 +28,7 @@ _SAME_PLACE = 0.06  # m
 _MOST_LONE_POINTS = 200  # more are rain or noise
 FEWEST_RETURNS = 2
 DEAD_ZONE = 0.02  # m outside the footprint that may be too near to measure without hiding a leg
-_STRIDE = 0.2  # m that a walker comes nearer from one scan to the next
+_SWING = 0.4  # m that a walker's swinging leg comes nearer from one scan to the next
 _SUDDEN_LOSS = 0.03  # share of the returns that is left
 _COVERING_SCANS = 3  # a cover takes a moment to fall, and does not wait for a sweep to begin
 
@@ -167,7 +167,7 @@ class Senses:
         since = last.pose.seen_from(pose)
         hidden = since.apply(self._vanished) - view.origin
         seen = since.apply(last.view.points[: len(last.view.points) - len(self._vanished)]) - view.origin
-        seen = seen[np.abs(seen) < range_min + _STRIDE]
+        seen = seen[np.abs(seen) < range_min + _SWING]
         # Once the robot has backed off a little, whatever is still there can be measured again.
         rays = np.concatenate(
             (hidden[np.abs(hidden) < range_min + _SAME_PLACE], range_min * np.exp(1j * np.angle(seen)))

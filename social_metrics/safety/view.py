@@ -10,6 +10,7 @@ from social_metrics.safety.coverage import Beams, Gaps
 from social_metrics.safety.motion import Points
 
 _ONE_THING = 1.0  # m from its middle
+_BESIDE = np.arange(-4, 5)  # degrees: a leg that is too near to measure hides far more
 _ACROSS = np.linspace(-1, 1, 9)
 
 
@@ -72,7 +73,9 @@ class View:
         return bool(np.count_nonzero(np.abs(self.points - middle) > _ONE_THING) <= 0.1 * len(self.points))
 
     def has_no_return_toward(self, rays: Points) -> Bools:
-        return np.isinf(self._nearest_by_bearing[whole_degrees(np.angle(rays))])
+        """Nor beside each ray, so that a few failed beams or a coarse scanner do not count."""
+        degrees = (whole_degrees(np.angle(rays))[:, None] + _BESIDE) % 360
+        return np.isinf(self._nearest_by_bearing[degrees].min(axis=1))
 
 
 def whole_degrees(bearings: Floats) -> Ints:

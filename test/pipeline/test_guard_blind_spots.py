@@ -21,8 +21,9 @@ def without_noise(walls=OUT_OF_RANGE, posts=(), x=lambda t: 0.0):
     return lambda t: scan_of(World(walls, list(posts)).cast(complex(x(t)), directions, 0), t)
 
 
+@pytest.mark.parametrize("last_seen", [0.2, 0.4], ids=["standing leg", "swinging leg"])
 @pytest.mark.parametrize("no_return", [np.inf, 0.0])
-def test_a_leg_that_comes_too_near_to_measure_is_remembered_until_the_beams_get_through(no_return):
+def test_a_leg_that_comes_too_near_to_measure_is_remembered_until_the_beams_get_through(no_return, last_seen):
     def leg_at(gap):
         def make(t):
             ranges = ranges_with(gap + 0.055)
@@ -31,10 +32,22 @@ def test_a_leg_that_comes_too_near_to_measure_is_remembered_until_the_beams_get_
         return make
 
     rig = Rig(CALIBRATED | {"mountings.scanner": [0.3, 0, 0.2, 0, 0, 0]})
-    rig.run(1.5, FAST, leg_at(0.2))
+    rig.run(1.5, FAST, leg_at(last_seen))
     assert {each.state for each in rig.run(3, FAST, leg_at(0.05))} == {"stop"}
     assert "dead zone" in [finding.name for finding in rig.stage.findings()]
     assert rig.after(3, FAST, leg_at(50)) == CLEAR
+
+
+def test_a_few_failed_beams_on_a_wall_nearby_are_no_leg_that_came_too_near():
+    wall = [(-3 + 0.38j, 3 + 0.38j)]
+    rig, command = Rig({"mountings.scanner": [0.3, 0, 0.2, 0, 0, 0]}), (0.2, 0, 0)
+    assert rig.after(2, command, seeing(walls=wall, range_min=0.2)) == CLEAR
+    assert rig.after(0.3, command, seeing(walls=wall, range_min=0.2, beams=(slice(516, 520), np.nan))) == CLEAR
+
+
+def test_a_run_of_minus_infinity_counts_across_the_ends_of_a_full_circle():
+    scan = seeing(beams=(np.arange(-2, 2), -np.inf), angle_min=0.0)
+    assert under_way().after(0.1, scan=scan) == ("stop", "too_close")
 
 
 def test_a_walker_in_a_narrow_mask_straight_ahead_meets_a_robot_at_rest():
