@@ -13,6 +13,6 @@ std_msgs/Header header    # when it starts; a zero stamp means at once. The fram
 string sender             # a person's id, "robot" or an object's name; empty for background noise on the channel
 string target             # whom it addresses; empty for whoever the sender faces
 uint8 channel             # a CHANNEL_
-float64 magnitude         # 1 is ordinary (a speaking voice, a wave), 3 is a shout, 100 the most; 0, the default, ends the signal
+float64 magnitude 1.0     # 1 is ordinary (a speaking voice, a wave), 3 is a shout, 100 the most; 0 ends the signal
 float64 contribution 1.0  # 0 to 1: how much it has to say; a cough says little
 float64 duration 1.0      # s
