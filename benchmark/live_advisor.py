@@ -33,7 +33,8 @@ def main():
         client = live.node.create_client(service, "score_paths")
         pedestrians = live.output(PEDESTRIANS, "pedestrians")
         live.wait(client.service_is_ready, "the service")
-        for call in range(CALLS):
+        # An answer is lost until the server has discovered the client too, so the first call is not counted.
+        for call in range(1 + CALLS):
             pedestrians.publish(encode_scene(dataclasses.replace(scene, t=scene.t + call)))
             live.spin(0.1)
             used, start = processor_time(advisor), time.perf_counter()
@@ -41,7 +42,7 @@ def main():
             live.executor.spin_until_future_complete(future, timeout_sec=5)
             used, answered = processor_time(advisor) - used, time.perf_counter()
             direct = score_paths(scene, paths, t)
-            if future.done() and future.result().success:
+            if call and future.done() and future.result().success:
                 times["function"].append(time.perf_counter() - answered)
                 times["service"].append(answered - start)
                 times["service, processor time of both ends"].append(used)

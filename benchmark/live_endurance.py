@@ -62,7 +62,7 @@ class Observer:
             if "has died" in status.message:
                 self.last_obituary[status.name.rpartition("/")[2]] = now
             age = float({value.key: value.value for value in status.values}.get("stamp_age_s", "nan"))
-            if np.isfinite(age) and not status.name.endswith("/goal"):
+            if np.isfinite(age) and not status.name.endswith(("/goal", "/diagnostics")):
                 self.ages[name].append((now, age))
             if name == "tracker" and seconds(message.header.stamp):
                 self.clock.append((now, seconds(message.header.stamp)))
@@ -109,8 +109,9 @@ def kill_in_turn(nodes, observer):
         observer.listen(name)
     print("\nkilled            named after (s)  others carry on  back after (s)")
     for name in [name for name in nodes.running if name != "simulator"]:
-        named, carry_on, back = kill_and_restart(nodes, observer, name)
-        print(f"{name:<18}{named:>15.1f}{'yes' if carry_on else 'NO':>17}{back:>16.1f}", flush=True)
+        named, stalled, back = kill_and_restart(nodes, observer, name)
+        carry_on = f"NOT {', '.join(sorted(stalled))}" if stalled else "yes"
+        print(f"{name:<18}{named:>15.1f}{carry_on:>17}{back:>16.1f}", flush=True)
 
 
 def kill_and_restart(nodes, observer, name):
@@ -119,7 +120,7 @@ def kill_and_restart(nodes, observer, name):
     named = observer.spin(15, lambda: observer.last_obituary[name] > killed)
     restarted = time.monotonic()
     others = OUTPUTS.keys() - {name} - (NEED_THE_TRACKER if name == "tracker" else set())
-    carry_on = nodes.ended().keys() == {name} and all(observer.last_output[other] > restarted - 1 for other in others)
+    stalled = {other for other in others if observer.last_output[other] < restarted - 1} | nodes.ended().keys() - {name}
     nodes.start(name)
 
     def is_back():
@@ -129,7 +130,7 @@ def kill_and_restart(nodes, observer, name):
 
     back = observer.spin(30, is_back)
     observer.spin(3)
-    return named, carry_on, back
+    return named, stalled, back
 
 
 def main(minutes=30.0):
