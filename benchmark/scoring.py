@@ -1,6 +1,7 @@
 """How fast `score` is, against real time and against only reading the input, and how it scales with length."""
 
 import json
+import os
 import resource
 import subprocess
 import sys
@@ -106,6 +107,9 @@ def reading(path, topics=("/velodyne_points", "/odom")):
 
 
 def main(folder):
+    # An installed package is compiled already, so the first run may leave bytecode for the others.
+    os.environ.update(PYTHONDONTWRITEBYTECODE="", PYTHONPYCACHEPREFIX=str(folder / "bytecode"))
+    measured(write_raw_bag(folder / "first", BAG_SECONDS))
     batch_of_tables(folder)
     tables = [write_tracks(folder / f"table{seconds}.csv", seconds, 0) for seconds in (300, 3000)]
     scaling("A table", *tables, 300)

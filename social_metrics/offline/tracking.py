@@ -47,7 +47,7 @@ def track_bag(
     perception.add_links(bag.static_links())
     log = _Log(perception, inputs)
     has_tracked = False
-    for topic, t, message in bag.messages(inputs, undecoded=OBJECTS_TYPES):
+    for topic, t, message in bag.messages(inputs, undecoded=(ODOMETRY, *OBJECTS_TYPES)):
         scenes = log.feed(topic, bag.topics[topic].type, message)
         if progress:
             progress(t - bag.start)

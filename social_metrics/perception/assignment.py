@@ -25,7 +25,7 @@ class _Step(NamedTuple):
 
 def best_pairs(rows: Ints, columns: Ints, gains: Floats) -> Ints:
     """The indices of the pairs that share no row or column and have the greatest sum of gains, all positive."""
-    is_alone = (np.bincount(rows).take(rows) == 1) & (np.bincount(columns).take(columns) == 1)
+    is_alone = (np.bincount(rows)[rows] == 1) & (np.bincount(columns)[columns] == 1)
     contested = (~is_alone).nonzero()[0]
     if not len(contested):
         return np.arange(len(rows))

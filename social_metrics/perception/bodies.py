@@ -41,7 +41,7 @@ def _points(bodies: Bodies, mounting: Transform) -> Floats:
     points[:, 0] = bodies.position
     for row, body_format in enumerate(bodies.body_format.tolist()):
         if bodies.has_skeleton[row] and 0 <= body_format < len(BODY_FORMATS):
-            points[row, 1:] = bodies.keypoints[row].take(_SLOTS[body_format], axis=0)
+            points[row, 1:] = bodies.keypoints[row, _SLOTS[body_format]]
     # The SDK marks a missing point with NaN, infinity or three zeros.
     size = np.abs(points).max(axis=-1)
     points[~((size > 0) & (size < _FARTHEST))] = np.nan

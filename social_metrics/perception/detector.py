@@ -50,23 +50,25 @@ class Detector:
     def _people(self, sweep: Sweep, origin: Floats, twist: Twist) -> dict[str, Any]:
         rows, thing, count = self._segmenter.split(sweep.x, sweep.y, origin)
         x, y, height = (
-            sweep.x.take(rows) - float(origin[0]),
-            sweep.y.take(rows) - float(origin[1]),
-            sweep.height.take(rows),
+            sweep.x[rows] - float(origin[0]),
+            sweep.y[rows] - float(origin[1]),
+            sweep.height[rows],
         )
         if sweep.time is not None:
             # Each point as seen from where the sensor was at its moment in the sweep.
-            time = sweep.time.take(rows)
+            time = sweep.time[rows]
             x, y = x - float(twist[0]) * time, y - float(twist[1]) * time
         outline = Outlines.of(thing, count, x, y, height)
         time_offset = np.zeros(count) if sweep.time is None else np.bincount(thing, time, count)
         is_cut = outline.top > sweep.top_of_view(outline.middle) - _VIEW_EDGE
         kept = (outline.points >= _FEWEST_POINTS) & (is_cut | (outline.top > _SMALLEST_TOP))
         kept &= outline.bottom < _HIGHEST_BOTTOM
-        members = np.flatnonzero(kept.take(thing))
-        thing, height = (np.cumsum(kept) - 1).take(thing.take(members)), height.take(members)
+        members = np.flatnonzero(kept[thing])
+        if not len(members):
+            return {}
+        thing, height = (np.cumsum(kept) - 1)[thing[members]], height[members]
         outline, is_cut = outline.select(kept), is_cut[kept]
-        shape = Shapes.of(outline, is_cut, thing, x.take(members), y.take(members), height)
+        shape = Shapes.of(outline, is_cut, thing, x[members], y[members], height)
         time_offset = time_offset[kept] / outline.points
         viewpoint = origin + time_offset[:, None] * twist[:2]
         around = self._segmenter.count_around(shape.surface + viewpoint, sweep.height > _UPPER_BODY)

@@ -31,11 +31,11 @@ class Floor:
         self._half = int(reach / _CELL) + 1
         self._side = 2 * self._half
         cells, lowest, is_flat = self._lowest_points(self._cells(x, y), z)
-        points = np.array([x.take(lowest), y.take(lowest), np.ones(len(cells)), z.take(lowest)])
+        points = np.array([x[lowest], y[lowest], np.ones(len(cells)), z[lowest]])
         plane = _lower_plane(points, np.where(is_flat, 1.0, _UPRIGHT_WEIGHT))
         above_plane = z - plane[0] * x - plane[1] * y - plane[2]
         centres = np.arange(0.5 - self._half, self._half) * _CELL
-        bend = self._bend(cells[is_flat], above_plane.take(lowest[is_flat]))
+        bend = self._bend(cells[is_flat], above_plane[lowest[is_flat]])
         self._heights = (
             (bend + plane[0] * centres[:, None] + (plane[1] * centres + plane[2])).astype(np.float32).ravel()
         )
@@ -54,9 +54,9 @@ class Floor:
         """The cells that hold points, the lowest point of each, and whether little rises from it."""
         lowest = np.full(self._side**2, -1)
         falling = (-z).argsort()
-        lowest[cell_of.take(falling)] = falling
+        lowest[cell_of[falling]] = falling
         cells = (lowest >= 0).nonzero()[0]
-        rise = z - z.take(lowest.take(cell_of))
+        rise = z - z[lowest[cell_of]]
         votes = 2.0 * (rise < _TOLERANCE) - (rise < 4 * _TOLERANCE)
         return cells, lowest[cells], np.bincount(cell_of, votes)[cells] > 0
 
@@ -65,7 +65,7 @@ class Floor:
         blur, bend = _blur(self._side), np.zeros((self._side, self._side))
         sums, was_floor = np.zeros((2, self._side**2)), None
         for _ in range(_GROWTH_ROUNDS):
-            is_floor = np.abs(above_plane - bend.take(cells)) < _TOLERANCE
+            is_floor = np.abs(above_plane - bend.ravel()[cells]) < _TOLERANCE
             if (chosen := is_floor.tobytes()) == was_floor:
                 break
             was_floor = chosen

@@ -15,7 +15,8 @@ class Grid:
         self._half = int(reach / cell) + _BORDER
         self._side = 2 * self._half
         self._strides = np.array([[self._side], [1]])
-        self._numbers = np.zeros(self._side**2, np.int32)
+        # With a border beyond the last row, where steps from either end land.
+        self._numbers = np.zeros(self._side * (self._side + _BORDER), np.int32)
         self._keys: Ints = np.array([_BORDER // 2 * (self._side + 1)])  # the empty cell lies in the border
 
     def __len__(self) -> int:
@@ -28,9 +29,9 @@ class Grid:
         keys = self._key(x, y)
         order = np.arange(len(keys), dtype=np.int32)
         self._numbers[keys] = order
-        self._keys = np.concatenate([self._keys[:1], keys.take(np.flatnonzero(self._numbers.take(keys) == order))])
+        self._keys = np.concatenate([self._keys[:1], keys[np.flatnonzero(self._numbers[keys] == order)]])
         self._numbers[self._keys] = np.arange(len(self._keys))
-        return self._numbers.take(keys).astype(np.intp)
+        return self._numbers[keys].astype(np.intp)
 
     def centres(self) -> tuple[Floats, Floats]:
         row, column = np.divmod(self._keys, self._side)
@@ -38,7 +39,7 @@ class Grid:
 
     def neighbours(self, steps: Ints, cells: Ints | slice = slice(None)) -> Ints:
         """The cell that lies each of the (k, 2) steps from each cell: shape (k, cells)."""
-        return self._numbers.take(steps.dot(self._strides) + self._keys[cells], mode="clip").astype(np.intp)
+        return self._numbers[steps.dot(self._strides) + self._keys[cells]].astype(np.intp)
 
     def around(self, x: Floats, y: Floats, steps: Ints) -> Ints:
         """The cell that lies each of the steps from each place: shape (k, places)."""
@@ -59,8 +60,8 @@ def disc(radius: float) -> Ints:
 
 def roots(parent: Ints) -> Ints:
     """The root of each node of a forest in which a root is its own parent."""
-    while np.count_nonzero((ancestor := parent.take(parent)) != parent):
-        parent = ancestor.take(ancestor)
+    while np.count_nonzero((ancestor := parent[parent]) != parent):
+        parent = ancestor[ancestor]
     return parent
 
 
@@ -70,7 +71,7 @@ def components(count: int, first: Ints, second: Ints) -> Ints:
     while len(first):
         label[np.maximum(first, second)] = np.minimum(first, second)
         label = roots(label)
-        first, second = label.take(first), label.take(second)
+        first, second = label[first], label[second]
         apart = first != second
         first, second = first[apart], second[apart]
     return label

@@ -44,29 +44,29 @@ class Segmenter:
         thing, count = self._peaks(cell_x, cell_y, counts)
         thing_of = np.full(len(self._fine), -1)
         thing_of[cells] = np.where(_on_walls(thing, count, cell_x - origin[0], cell_y - origin[1], counts), -1, thing)
-        things = thing_of.take(self._cell_of)
+        things = thing_of[self._cell_of]
         rows = np.flatnonzero(things >= 0)
-        return rows, things.take(rows), count
+        return rows, things[rows], count
 
     def count_around(self, places: Floats, counted: Bools) -> Floats:
         """How many of the marked points, of those last split, lie within arm's reach of each place."""
         counts = np.bincount(self._cell_of, counted, len(self._fine))
-        return counts.take(self._fine.around(places[:, 0], places[:, 1], _ARMS_REACH)).sum(axis=0)
+        return counts[self._fine.around(places[:, 0], places[:, 1], _ARMS_REACH)].sum(axis=0)
 
     def _structure(self, counts: Ints, x: Floats, y: Floats) -> Bools:
         """Which cells lie on a connected surface too long to be people."""
         nearby = self._fine.neighbours(_NEARBY)
-        counts_nearby = counts.take(nearby)
+        counts_nearby = counts[nearby]
         is_surface = counts >= _SURFACE_SHARE * counts_nearby.max(axis=0)
         is_surface[0] = False
         touching = nearby[_TOUCHING]
-        links = np.flatnonzero(is_surface.take(touching) & is_surface)
-        piece = components(len(counts), links % len(counts), touching.take(links))
+        links = np.flatnonzero(is_surface[touching] & is_surface)
+        piece = components(len(counts), links % len(counts), touching.ravel()[links])
         sizes = np.maximum(np.bincount(piece), 1)
         mean_x, mean_y, mean_square = (np.bincount(piece, term) / sizes for term in (x, y, x * x + y * y))
-        is_long = (12 * (mean_square - mean_x**2 - mean_y**2) > _LONGEST_GROUP**2).take(piece)
+        is_long = (12 * (mean_square - mean_x**2 - mean_y**2) > _LONGEST_GROUP**2)[piece]
         faint = np.flatnonzero(~is_surface)
-        is_long[faint] = is_long.take(nearby[counts_nearby[:, faint].argmax(axis=0), faint])
+        is_long[faint] = is_long[nearby[counts_nearby[:, faint].argmax(axis=0), faint]]
         is_long[0] = False
         return is_long
 
@@ -77,13 +77,13 @@ class Segmenter:
         cells = np.arange(len(grid))
         around = grid.neighbours(_BLURRED)
         # The root keeps a pillar, with all its points in a few cells, from swallowing someone beside it.
-        density = _BLUR_WEIGHTS @ np.sqrt(np.bincount(cell_of, counts, len(grid))).take(around) + cells * _TIE_BREAK
-        parent = around[density.take(around[:_ADJACENT]).argmax(axis=0), cells]
+        density = _BLUR_WEIGHTS @ np.sqrt(np.bincount(cell_of, counts, len(grid)))[around] + cells * _TIE_BREAK
+        parent = around[density[around[:_ADJACENT]].argmax(axis=0), cells]
         peaks = np.flatnonzero(parent == cells)[1:]
         rivals = grid.neighbours(_ONE_BODY, peaks)
-        parent[peaks] = rivals[(density * (parent == cells)).take(rivals).argmax(axis=0), np.arange(len(peaks))]
+        parent[peaks] = rivals[(density * (parent == cells))[rivals].argmax(axis=0), np.arange(len(peaks))]
         number = np.cumsum(parent == cells) - 1
-        return number.take(roots(parent)).take(cell_of), int(number[-1]) + 1
+        return number[roots(parent)][cell_of], int(number[-1]) + 1
 
 
 def _on_walls(thing: Ints, count: int, x: Floats, y: Floats, counts: Ints) -> Bools:
@@ -106,7 +106,7 @@ def _on_walls(thing: Ints, count: int, x: Floats, y: Floats, counts: Ints) -> Bo
         return np.zeros(len(thing), bool)
     dx, dy = mx[:, None] - mx[walls], my[:, None] - my[walls]
     apart = np.hypot(dx, dy)
-    nearest = walls[apart.argmin(axis=1)].take(thing)
-    dx, dy, cos, sin = x - mx.take(nearest), y - my.take(nearest), cos.take(nearest), sin.take(nearest)
+    nearest = walls[apart.argmin(axis=1)][thing]
+    dx, dy, cos, sin = x - mx[nearest], y - my[nearest], cos[nearest], sin[nearest]
     is_on_line = (np.abs(dy * cos - dx * sin) < _ON_WALL) & (np.abs(dx * cos + dy * sin) < _WALL_EXTENSION)
-    return is_on_line | is_wall.take(thing)
+    return is_on_line | is_wall[thing]

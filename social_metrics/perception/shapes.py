@@ -68,8 +68,8 @@ class Shapes:
         """`is_cut` marks things that leave the sensor's view at the top."""
         distance = np.maximum(np.hypot(*outlines.middle.T), _TINY)
         ahead = outlines.middle / distance[:, None]
-        cos, sin = ahead[:, 0].take(thing), ahead[:, 1].take(thing)
-        across, along = y * cos - x * sin, x * cos + y * sin - distance.take(thing)
+        cos, sin = ahead[:, 0][thing], ahead[:, 1][thing]
+        across, along = y * cos - x * sin, x * cos + y * sin - distance[thing]
         sums = _sums(thing * _PARTS + _parts(outlines.top, is_cut, thing, height), len(distance), across, along)
         trunk = np.where(sums[0, :, _TRUNK] >= 3, sums[:, :, _TRUNK], sums.sum(axis=2))
         # Moments of u, across the line of sight, and v, along it.
@@ -106,7 +106,7 @@ def _parts(top: Floats, is_cut: Bools, thing: Ints, height: Floats) -> Ints:
     borders = (*legs, hips, _SHOULDERS * stature, stature - _HEAD)
     part = np.zeros(len(thing), np.uint8)
     for border in borders:
-        part += height > border.take(thing)
+        part += height > border[thing]
     return part
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from social_metrics.core.arrays import Floats
+from social_metrics.core.arrays import Floats, Ints
 from social_metrics.core.cloud import Cloud
 from social_metrics.core.detections import View
 from social_metrics.core.frames import Transform
@@ -59,7 +59,7 @@ def prepare_sweep(cloud: Cloud, mounting: Transform, twist: Twist, settings: Set
     if not len(near):
         return None
     near = near[:: _stride(len(near), _SAMPLES)]
-    floor = Floor(x.take(near), y.take(near), z.take(near), lidar.max_range)
+    floor = Floor(x[near], y[near], z[near], lidar.max_range)
     height = z - floor.under(x, y)
     is_upright = is_near & (height > LOWEST) & (height < HIGHEST)
     background = rays[:, :: _stride(len(z), _SAMPLES)].copy()
@@ -68,13 +68,13 @@ def prepare_sweep(cloud: Cloud, mounting: Transform, twist: Twist, settings: Set
         _deskew(x, y, time, twist)
         rays[0], rays[1] = x - origin[0], y - origin[1]
     sensor_height = float(origin[2, 0] - floor.under(origin[0], origin[1])[0])
-    view = build_view(sensor_height, rays.take(np.flatnonzero(is_upright | is_body), axis=1), background)
+    view = build_view(sensor_height, _columns(rays, np.flatnonzero(is_upright | is_body)), background)
     rows = np.flatnonzero(is_upright)
-    time = None if time is None else time.take(rows)
+    time = None if time is None else time[rows]
     return Sweep(
-        x.take(rows),
-        y.take(rows),
-        height.take(rows),
+        x[rows],
+        y[rows],
+        height[rows],
         time,
         view,
         floor,
@@ -92,11 +92,16 @@ def _returns(cloud: Cloud) -> tuple[Floats, Floats | None]:
     nearest = _NEAREST_IF_DENSE[: len(squared)] if stride == 1 and len(squared) > _DENSE else _NO_RETURN**2
     rows = np.flatnonzero((squared > nearest) & (squared < _FARTHEST_RETURN**2))
     if cloud.time is None:
-        return rays.take(rows, axis=1), None
+        return _columns(rays, rows), None
     with np.errstate(over="ignore"):
-        time = cloud.time[::stride].astype(np.float32).take(rows)
+        time = cloud.time[::stride].astype(np.float32)[rows]
     time[~(np.abs(time) < _LONGEST_SWEEP)] = 0
-    return rays.take(rows, axis=1), time
+    return _columns(rays, rows), time
+
+
+def _columns(rays: Floats, chosen: Ints) -> Floats:
+    """Row by row, which the robot's numpy does three times faster than all at once."""
+    return np.array([row[chosen] for row in rays])
 
 
 def _stride(count: int, most: int) -> int:

@@ -39,8 +39,8 @@ def build_view(height: float, obstacles: Floats, others: Floats) -> View:
     # The last write to a cell wins, so the nearer points write again. numpy 1.21's minimum.at is ten times slower.
     for _ in range(_MINIMUM_ROUNDS):
         ranges[cells] = values
-        nearer = np.flatnonzero(values < ranges.take(cells))[::-1]
-        cells, values = cells.take(nearer), values.take(nearer)
+        nearer = np.flatnonzero(values < ranges[cells])[::-1]
+        cells, values = cells[nearer], values[nearer]
     return View(height, lowest, highest, ranges.reshape(_ROWS, _COLUMNS))
 
 

@@ -25,7 +25,7 @@ class Perception:
         self.tracker = TrackerStage(settings, stationary, hindsight)
 
     def feed(self, type_name: str, message: Message) -> list[Scene]:
-        """Take a cloud, odometry, static transforms or the ZED's objects (also as CDR bytes); ignore other types."""
+        """Take a cloud, static transforms, odometry or the ZED's objects (these two also as CDR); ignore the rest."""
         if type_name == CLOUD:
             return self._track(self.detector.step(decode_cloud(message)))
         if type_name == ODOMETRY:

@@ -10,6 +10,7 @@ import numpy as np
 
 from social_metrics.core.bodies import KEYPOINT_SLOTS, Bodies
 from social_metrics.core.errors import MalformedMessage
+from social_metrics.wire.cdr import CdrReader, Serialised
 from social_metrics.wire.common import Message, seconds, stamp_fields
 
 OBJECTS_TYPES = ("zed_msgs/msg/ObjectsStamped", "zed_interfaces/msg/ObjectsStamped")
@@ -46,7 +47,7 @@ _Name = tuple[str, int, str]  # label, label_id, sublabel
 
 def decode_bodies(message: Message | bytes) -> Bodies:
     """The people in an ObjectsStamped, given as a message or as its CDR bytes."""
-    is_raw = isinstance(message, bytes | bytearray | memoryview)
+    is_raw = isinstance(message, Serialised)
     stamp, frame, names, records = _read_bytes(message) if is_raw else _read_message(message)
     has_skeleton = records["skeleton_available"] != 0
     is_person = has_skeleton | np.array([_names_a_person(name) for name in names], dtype=bool)
@@ -102,43 +103,18 @@ def _read_message(message: Message) -> tuple[float, str, list[_Name], np.ndarray
     return seconds(message.header.stamp), message.header.frame_id, names, records
 
 
-def _read_bytes(data: bytes | bytearray | memoryview) -> tuple[float, str, list[_Name], np.ndarray]:
-    if data[:2] != _LITTLE_ENDIAN_CDR[:2]:
+def _read_bytes(data: Serialised) -> tuple[float, str, list[_Name], np.ndarray]:
+    reader = CdrReader(data, "the ZED message")
+    if not reader.is_little_endian:
         raise MalformedMessage("the ZED message is not little-endian CDR")
-    reader = _Reader(data)
-    try:
-        stamp = reader.number("<i") + reader.number("<I") / 1e9
-        frame, names, blocks = reader.text(), [], []
-        for _ in range(reader.number("<I")):
-            names.append((reader.text(), reader.number("<h"), reader.text()))
-            blocks.append(reader.take(OBJECT_RECORD.itemsize, 4))
-    except UnicodeDecodeError as error:
-        raise MalformedMessage("a name in the ZED message is not text") from error
+    stamp, frame = reader.header()
+    names, blocks = [], []
+    for _ in range(*reader.numbers("I", 4)):
+        names.append((reader.text(), reader.numbers("h", 2)[0], reader.text()))
+        blocks.append(reader.take(OBJECT_RECORD.itemsize, 4))
     if reader.left >= 4:
         raise MalformedMessage("the ZED message is longer than its layout; this version of zed_msgs is unknown")
     return stamp, frame, names, np.frombuffer(b"".join(blocks), OBJECT_RECORD)
-
-
-class _Reader:
-    def __init__(self, data: bytes | bytearray | memoryview) -> None:
-        self._data, self._at = memoryview(data), len(_LITTLE_ENDIAN_CDR)
-
-    @property
-    def left(self) -> int:
-        return len(self._data) - self._at
-
-    def take(self, size: int, alignment: int) -> memoryview:
-        self._at += -self._at % alignment + size
-        if self._at > len(self._data):
-            raise MalformedMessage("the ZED message is cut short")
-        return self._data[self._at - size : self._at]
-
-    def number(self, code: str) -> int:
-        size = struct.calcsize(code)
-        return struct.unpack(code, self.take(size, size))[0]
-
-    def text(self) -> str:
-        return str(self.take(self.number("<I"), 1)[:-1], "utf-8")
 
 
 def _string(text: str) -> bytes:
