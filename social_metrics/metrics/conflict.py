@@ -4,7 +4,7 @@ import enum
 
 import numpy as np
 
-from social_metrics.core.arrays import Floats, Ints
+from social_metrics.core.arrays import Floats, Ints, between
 from social_metrics.metrics.geometry import closest_encounter, distance_after, dot, time_to_closest
 from social_metrics.metrics.noise import SIGNIFICANT
 
@@ -26,7 +26,7 @@ class Reason(enum.IntEnum):
 
 def noise_floor(velocity_std: Floats) -> Floats:
     """The least relative speed that is not put down to noise."""
-    return np.clip(SIGNIFICANT * velocity_std, STILL, UNMISTAKABLE)
+    return between(SIGNIFICANT * velocity_std, STILL, UNMISTAKABLE)
 
 
 def believed(v: Floats, min_speed: Floats | float) -> Floats:
@@ -58,11 +58,8 @@ def contributions(
 
     Each is averaged over acting first and acting second, so the two add up to the whole change at any step length.
     """
-    neither, robot_alone, person_alone, both = (
-        conflict_potential(r, person - robot, reach, min_speed)
-        for person in (person_before, person_now)
-        for robot in (robot_before, robot_now)
-    )
+    velocities = [person - robot for person in (person_before, person_now) for robot in (robot_before, robot_now)]
+    neither, robot_alone, person_alone, both = conflict_potential(r, np.array(velocities), reach, min_speed)
     whole, lead = both - neither, robot_alone - person_alone
     return (whole + lead) / 2, (whole - lead) / 2
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from social_metrics.core.arrays import Bools, Floats
+from social_metrics.core.arrays import Bools, Floats, between
 from social_metrics.metrics.geometry import TINY, norm, or_zero
 from social_metrics.metrics.motion import SAME_MOMENT
 from social_metrics.metrics.noise import SWAY_MEMORY, TRACKER_MEMORY, scatter, sway
@@ -61,9 +61,9 @@ def estimate_present(recent: Floats) -> Estimates:
         velocity_variance = np.where(is_given, velocity_variance, line.velocity_variance)
         r = position - position[0]
     # What is uncertain of the robot is uncertain of every pair.
-    relative = np.append(0.0, np.ones(len(recent) - 1))
+    relative = np.arange(len(recent)) > 0
     jitter, wobble, velocity_variance = (each + relative * each[0] for each in (jitter, wobble, velocity_variance))
-    robot_velocity = np.broadcast_to(velocity[0], velocity.shape)
+    robot_velocity = velocity[:1].repeat(len(velocity), axis=0)
     sharp = Present(r, velocity, robot_velocity, np.sqrt(jitter), np.sqrt(velocity_variance))
     return _steadied(sharp, _fit_lines(age, paths, wobble, period, STEADY_PRECISION), is_given & ~is_tracked)
 
@@ -95,13 +95,13 @@ class _Lines(NamedTuple):
 def _fit_lines(age: Floats, paths: Floats, variance: Floats, period: Floats, precision: float) -> _Lines:
     window = np.minimum(np.cbrt(20 * variance * period / precision**2), LONGEST_WINDOW)
     # Tapered, so that a sample leaves the window without a jolt. The last two are always in it.
-    weights = np.fmax(1 - (age / np.fmax(window, 1.2 * age[:, -2])[:, None].clip(TINY)) ** 2, 0.0)
+    weights = np.fmax(1 - (age / np.maximum(np.fmax(window, 1.2 * age[:, -2]), TINY)[:, None]) ** 2, 0.0)
     weights /= weights.sum(axis=1, keepdims=True)
     age = or_zero(age)
     lag = (weights * age).sum(axis=1, keepdims=True)
     spread = (weights * (lag - age) ** 2).sum(axis=1, keepdims=True)
     slope_weights = weights * (lag - age) / np.where(spread > 0, spread, np.nan)
-    middle, velocity = np.moveaxis(np.stack([weights, slope_weights], axis=1) @ (paths - paths[:, -1:]), 1, 0)
+    middle, velocity = (np.array([weights, slope_weights]).swapaxes(0, 1) @ (paths - paths[:, -1:])).swapaxes(0, 1)
     middle = middle + paths[:, -1]
     return _Lines(middle, middle + or_zero(velocity) * lag, velocity, variance * (slope_weights**2).sum(axis=1))
 
@@ -114,7 +114,7 @@ def _steadied(sharp: Present, line: _Lines, as_given: Bools) -> Estimates:
     sharp_variance = sharp.velocity_std**2
     disagreement = norm(line.velocity[:, :2] - line.velocity[:, 2:] - sharp.v) / np.maximum(sharp.velocity_std, TINY)
     share = line.velocity_variance / np.maximum(line.velocity_variance + sharp_variance, TINY)
-    share = np.maximum(share, np.clip(disagreement - MANOEUVRE, 0.0, 1.0))
+    share = np.maximum(share, between(disagreement - MANOEUVRE, 0.0, 1.0))
     share = np.where(as_given | np.isnan(share), 1.0, share)
 
     def blend(steady: Floats, quick: Floats) -> Floats:

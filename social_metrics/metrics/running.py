@@ -105,7 +105,9 @@ def _responsibility(
         Reason.NO_APPROACH: np.isnan(tallies["shares_std"]),
         Reason.TOO_NOISY: tallies["shares_std"] > settings.max_uncertainty,
     }
-    reason = np.select(list(causes.values()), list(causes), Reason.DEFINED)
+    reason = np.full(len(potential), int(Reason.DEFINED))
+    for cause, applies in reversed(causes.items()):
+        reason[applies] = cause
     robot, human = np.where(reason == Reason.DEFINED, tallies["shares"].T, np.nan)
     return {
         "contribution_robot": by_robot,

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from social_metrics.core.arrays import Floats, Ints
+from social_metrics.core.arrays import Floats, Ints, indices
 
 
 class _Step(NamedTuple):
@@ -26,7 +26,7 @@ class _Step(NamedTuple):
 def best_pairs(rows: Ints, columns: Ints, gains: Floats) -> Ints:
     """The indices of the pairs that share no row or column and have the greatest sum of gains, all positive."""
     is_alone = (np.bincount(rows)[rows] == 1) & (np.bincount(columns)[columns] == 1)
-    contested = (~is_alone).nonzero()[0]
+    contested = indices(~is_alone)
     if not len(contested):
         return np.arange(len(rows))
     options: dict[int, list[tuple[int, float, int]]] = defaultdict(list)
@@ -34,7 +34,7 @@ def best_pairs(rows: Ints, columns: Ints, gains: Floats) -> Ints:
         *(values.tolist() for values in (contested, rows[contested], columns[contested], gains[contested])), strict=True
     ):
         options[row].append((column, -gain, pair))
-    return np.concatenate([np.flatnonzero(is_alone), np.array(_cheapest(options), np.intp)])
+    return np.concatenate([indices(is_alone), np.array(_cheapest(options), np.intp)])
 
 
 def _cheapest(options: dict[int, list[tuple[int, float, int]]]) -> list[int]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from social_metrics.core.arrays import Floats, Ints
+from social_metrics.core.arrays import Floats, Ints, indices
 from social_metrics.core.detections import Detections
 from social_metrics.perception import kalman
 from social_metrics.perception.assignment import best_pairs
@@ -51,7 +51,7 @@ def associate(tracks: Tracks, now: float, detections: Detections, agile_noise: f
         gains += _lidar_gains(tracks, rows, detections, columns, metres)
     else:
         gains += _camera_gains(tracks, rows, detections, columns)
-    possible = np.flatnonzero((distance < _GATE) & (gains > 0))
+    possible = indices((distance < _GATE) & (gains > 0))
     chosen = possible[best_pairs(rows[possible], columns[possible], gains[possible])]
     return rows[chosen], columns[chosen]
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from social_metrics.core.arrays import Bools, Floats
+from social_metrics.core.arrays import Bools, Floats, between, indices
 from social_metrics.core.cloud import Cloud
 from social_metrics.core.detections import Detections
 from social_metrics.core.frames import Transform
@@ -63,7 +63,7 @@ class Detector:
         is_cut = outline.top > sweep.top_of_view(outline.middle) - _VIEW_EDGE
         kept = (outline.points >= _FEWEST_POINTS) & (is_cut | (outline.top > _SMALLEST_TOP))
         kept &= outline.bottom < _HIGHEST_BOTTOM
-        members = np.flatnonzero(kept[thing])
+        members = indices(kept[thing])
         if not len(members):
             return {}
         thing, height = (np.cumsum(kept) - 1)[thing[members]], height[members]
@@ -95,7 +95,7 @@ def _centres(outline: Outlines, shape: Shapes, is_cut: Bools) -> tuple[Floats, F
     The near side of a body lies half a mean chord before its centre, and the mean chord is its area over its width.
     """
     stature = np.where(is_cut, 1.0, np.minimum((outline.top + outline.beam_gap) / _ADULT_HEIGHT, 1.0))
-    depth = np.clip(_TRUNK_AREA * stature**2 / (2 * shape.width), *_DEPTH_TO_CENTRE)
+    depth = between(_TRUNK_AREA * stature**2 / (2 * shape.width), *_DEPTH_TO_CENTRE)
     ahead = shape.surface / np.maximum(np.hypot(*shape.surface.T), _SMALLEST)[:, None]
     doubt = (
         _SIGMA_OF_POINT**2 / outline.points

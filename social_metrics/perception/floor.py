@@ -4,7 +4,7 @@ import functools
 
 import numpy as np
 
-from social_metrics.core.arrays import Bools, Floats, Ints
+from social_metrics.core.arrays import Bools, Floats, Ints, indices
 
 _CELL = 1.0  # m
 _TOLERANCE = 0.1  # m: how far a cell's lowest point may lie from the floor and still be floor
@@ -55,7 +55,7 @@ class Floor:
         lowest = np.full(self._side**2, -1)
         falling = (-z).argsort()
         lowest[cell_of[falling]] = falling
-        cells = (lowest >= 0).nonzero()[0]
+        cells = indices(lowest >= 0)
         rise = z - z[lowest[cell_of]]
         votes = 2.0 * (rise < _TOLERANCE) - (rise < 4 * _TOLERANCE)
         return cells, lowest[cells], np.bincount(cell_of, votes)[cells] > 0

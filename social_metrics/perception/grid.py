@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from social_metrics.core.arrays import Floats, Ints
+from social_metrics.core.arrays import Floats, Ints, indices
 
 _BORDER = 24  # cells, so that no neighbourhood runs off the grid
 
@@ -29,7 +29,7 @@ class Grid:
         keys = self._key(x, y)
         order = np.arange(len(keys), dtype=np.int32)
         self._numbers[keys] = order
-        self._keys = np.concatenate([self._keys[:1], keys[np.flatnonzero(self._numbers[keys] == order)]])
+        self._keys = np.concatenate([self._keys[:1], keys[indices(self._numbers[keys] == order)]])
         self._numbers[self._keys] = np.arange(len(self._keys))
         return self._numbers[keys].astype(np.intp)
 

@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from social_metrics.core.arrays import Bools, Floats, Ints
+from social_metrics.core.arrays import Bools, Floats, Ints, between
 from social_metrics.core.settings.perception import TrackerSettings
 from social_metrics.perception import kalman
 from social_metrics.perception.tracks import Tracks
@@ -50,7 +50,7 @@ class Motion:
         cost = (kalman.squared_distance(residual, spread) + np.log(kalman.determinant(spread))) / 2
         before = tracks["agility"][rows]
         odds = before / (1 - before) * np.exp(np.minimum(cost[:, 0] - cost[:, 1], 30))
-        agility = np.minimum(np.maximum(odds / (1 + odds), _LEAST_CHANCE), 1 - _LEAST_CHANCE)
+        agility = between(odds / (1 + odds), _LEAST_CHANCE, 1 - _LEAST_CHANCE)
         _store(tracks, rows, *kalman.correct(modes, covariances, cross, residual, spread), agility)
 
     def loosen(self, tracks: Tracks, rows: Ints | Bools, doubt: Floats) -> None:

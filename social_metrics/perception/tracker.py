@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from social_metrics.core.arrays import Bools, Ints
+from social_metrics.core.arrays import Bools, Ints, indices
 from social_metrics.core.detections import Detections
 from social_metrics.core.scene import People, RobotState
 from social_metrics.core.settings import Settings
@@ -140,7 +140,7 @@ class Tracker:
         """Give each unpaired detection a track, and return all pairs."""
         is_new = np.ones(len(detections), bool)
         is_new[columns] = False
-        new, count = np.flatnonzero(is_new), len(self._tracks)
+        new, count = indices(is_new), len(self._tracks)
         if not len(new):
             return rows, columns
         self._tracks = joined(self._tracks, np.ones(count, bool), len(new))
@@ -171,13 +171,13 @@ class Tracker:
         # Scores that come without a view are another detector's, and are taken as they are.
         is_under_way = bool(self._vantages) and math.hypot(*robot.velocity, robot.yaw_rate) > trust.STANDING
         is_person = trust.are_people(tracks, self.now, is_under_way, self._settings.trust_shape)
-        for row in np.flatnonzero(~is_person & (tracks["id"] > 0)).tolist():
+        for row in indices(~is_person & (tracks["id"] > 0)).tolist():
             tracks["former_id"][row], tracks["id"][row] = tracks["id"][row], 0
             if self._history:
                 self._history.doubt(tracks["serial"][row])
         dropped = np.zeros(len(tracks), bool)
         is_person |= are_returning(tracks, self.now, self._vantages)
-        for row in np.flatnonzero(is_person & (tracks["id"] == 0)).tolist():
+        for row in indices(is_person & (tracks["id"] == 0)).tolist():
             earlier = predecessor(tracks, row, self.now, dropped)
             if earlier is None and is_part_of_someone(tracks, row, self.now):
                 continue

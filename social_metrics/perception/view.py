@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from social_metrics.core.arrays import Bools, Floats, Ints
+from social_metrics.core.arrays import Bools, Floats, Ints, between, indices
 from social_metrics.core.detections import View
 
 _ROWS, _COLUMNS = 16, 576
@@ -31,7 +31,7 @@ def build_view(height: float, obstacles: Floats, others: Floats) -> View:
     distance = np.sqrt(x * x + y * y) + np.float32(1e-3)
     slope, count = z / distance, obstacles.shape[1]
     lowest, highest = max(float(slope.min(initial=0)), -_STEEPEST), min(float(slope.max(initial=0)), _STEEPEST) + 1e-3
-    rows = np.floor(np.minimum(np.maximum((slope - lowest) * (_ROWS / (highest - lowest)), 0), _ROWS - 1))
+    rows = np.floor(between((slope - lowest) * (_ROWS / (highest - lowest)), 0, _ROWS - 1))
     cells = (rows * _COLUMNS + _column_of(x, y)).astype(np.intp)
     ranges = np.zeros(_ROWS * _COLUMNS, np.uint16)
     ranges[cells[count:]] = _CLEAR
@@ -39,7 +39,7 @@ def build_view(height: float, obstacles: Floats, others: Floats) -> View:
     # The last write to a cell wins, so the nearer points write again. numpy 1.21's minimum.at is ten times slower.
     for _ in range(_MINIMUM_ROUNDS):
         ranges[cells] = values
-        nearer = np.flatnonzero(values < ranges[cells])[::-1]
+        nearer = indices(values < ranges[cells])[::-1]
         cells, values = cells[nearer], values[nearer]
     return View(height, lowest, highest, ranges.reshape(_ROWS, _COLUMNS))
 
@@ -47,11 +47,11 @@ def build_view(height: float, obstacles: Floats, others: Floats) -> View:
 def _column_of(x: Floats, y: Floats) -> Floats:
     """arctan2 would cost more than all the rest, so the bearing is looked up by the way round a diamond."""
     side = 1 - x / (np.abs(x) + np.abs(y) + np.float32(1e-9))
-    return _DIAMOND_COLUMNS.take(((np.copysign(side, y) + 2) * (_DIAMOND_STEPS / 4)).astype(np.intp), mode="clip")
+    return _DIAMOND_COLUMNS[((np.copysign(side, y) + 2) * (_DIAMOND_STEPS / 4)).astype(np.intp)]
 
 
 def _diamond_columns() -> Floats:
-    way = (np.arange(_DIAMOND_STEPS) + 0.5) * (4 / _DIAMOND_STEPS) - 2
+    way = (np.arange(_DIAMOND_STEPS + 1).clip(max=_DIAMOND_STEPS - 1) + 0.5) * (4 / _DIAMOND_STEPS) - 2
     x = 1 - np.abs(way)
     bearing = np.arctan2(np.copysign(1 - np.abs(x), way), x)
     return np.floor((bearing + math.pi) * (_COLUMNS / math.tau)).astype(np.float32)
@@ -116,7 +116,7 @@ class Vantage:
         share = ((heights - view.height) / distance[:, None] - view.lowest_slope) / (
             view.highest_slope - view.lowest_slope
         )
-        rows = np.minimum(np.maximum(share * count, 0), count - 1).astype(np.intp)
+        rows = between(share * count, 0, count - 1).astype(np.intp)
         return view.ranges[rows[:, :, None], columns[:, None]]
 
 
