@@ -39,7 +39,9 @@ class AdvisorStage:
         if last and (scene.run_id != last.run_id or scene.t < last.t):
             self._groups, self._drive = (), None
         self.scene, self._scene_arrival = scene, now
-        self._limit = speed_limit(scene.robot, scene.people, self._settings)
+        limit = speed_limit(scene.robot, scene.people, self._settings)
+        # With the sensors silent, a person who drops out of the scene may well be there still.
+        self._limit = min(limit, self._limit) if self.is_stale(now) else limit
         return self._follow(scene.t, scene.robot.position)
 
     def on_groups(self, groups: Sequence[Group], now: float) -> None:

@@ -85,6 +85,8 @@ def score_paths(
     settings = settings or Settings()
     points, times = _checked(paths, t)
     delay = 0.0 if now is None else now - scene.t
+    if not math.isfinite(delay):
+        raise SocialMetricsError(f"now is {now}; give a time on the scene's clock, or leave it out")
     age = people_age(scene, delay)
     scores = _against_people(scene, points, times + delay, settings)
     depth = intrusion(groups, points[:, :-1], times[:-1] + delay, settings.robot.width / 2)
@@ -198,10 +200,11 @@ def _comfort_score(people: People, paths: Floats, t: Floats, passes: Passes, set
     closest = segment * len(paths) + np.arange(len(paths))
     velocity = (moves / dt[:, None]).reshape(2, -1).take(closest, axis=1)
     r = people.position.T[..., None] + person_velocity * t.take(segment) - points.reshape(2, -1).take(closest, axis=1)
-    lateral, _ = abreast(_as_vectors(r), _as_vectors(person_velocity - velocity), _as_vectors(velocity))
+    lateral, until = abreast(_as_vectors(r), _as_vectors(person_velocity - velocity), _as_vectors(velocity))
     speed = norm(_as_vectors(velocity))
     # Those who are not passed have no moment abreast, and their least distance stands in.
-    is_passed = (speed >= standing) & np.isfinite(lateral + passes.min_pttc)
+    # For someone in step with the robot, rounding alone gives one, years away.
+    is_passed = (speed >= standing) & np.isfinite(passes.min_pttc) & (np.abs(until) <= MAX_TIME)
     variables = {
         "robot_speed": speed,
         "min_distance": passes.min_distance,

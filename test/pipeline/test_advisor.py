@@ -65,3 +65,12 @@ def test_live_legibility_holds_at_the_goal_and_begins_again_at_the_start():
     assert np.isnan(updates[0].legibility) and not updates[40].arrived and not updates[180].arrived
     assert updates[79].legibility == updates[120].legibility == pytest.approx(expected, abs=1e-3)
     assert updates[-1].arrived and updates[-1].legibility == pytest.approx(expected, abs=1e-3)
+
+
+def test_people_who_vanish_with_the_sensors_do_not_raise_the_limit():
+    stage = AdvisorStage(Settings())
+    stage.on_scene(scene_of((0.6, 0, 0, 0)), 0.0)
+    stage.on_scene(dataclasses.replace(scene_of(t=101.0), lidar_age=1.0, camera_age=1.0), 1.0)
+    assert stage.speed_limit(1.0) == 0.1
+    stage.on_scene(dataclasses.replace(scene_of(t=101.1), lidar_age=0.0, camera_age=1.1), 1.1)
+    assert stage.speed_limit(1.1) == 1.4

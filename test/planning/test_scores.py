@@ -132,3 +132,22 @@ def test_unusable_paths_are_refused(paths, t, message):
 def test_an_unknown_velocity_is_not_taken_for_standing():
     with pytest.raises(SocialMetricsError, match="'ann' has no position or velocity"):
         score_paths(Scene(0.0, RobotState.at_rest(), People.of(["ann"], [(3, 0)])), [straight()], T)
+
+
+@pytest.mark.parametrize("shift", [0, 1e3, 5.4e6])
+@pytest.mark.parametrize("heading", [0.0, 0.15, 0.7, 2.0])
+def test_falling_into_step_scores_the_same_at_any_place_and_heading(shift, heading):
+    def comfort(shift, heading):
+        turn = np.array([[math.cos(heading), math.sin(heading)], [-math.sin(heading), math.cos(heading)]])
+        path = np.column_stack([1.3 * T + 0.2 * np.minimum(T, 2), 0 * T]) @ turn + shift
+        person = (*(np.array([1.6, 0.3]) @ turn + shift), *(1.3 * turn[0]))
+        return score_paths(scene_of(person, at=path[0]), [path], T).comfort_score[0]
+
+    # They are never abreast, so the least distance of 1.24 m is the lateral one too.
+    assert comfort(shift, heading) == comfort(0, 0.0) == 10
+
+
+@pytest.mark.parametrize("now", [math.nan, math.inf])
+def test_an_unknown_moment_is_not_comfortable_but_refused(now):
+    with pytest.raises(SocialMetricsError, match="now is"):
+        score_paths(scene_of((2, 0, 0, 0)), [straight()], T, now=now)

@@ -9,7 +9,7 @@ import numpy as np
 from social_metrics.core.scene import People, RobotState, Scene
 from social_metrics.metrics.comfort import contact_distance
 from social_metrics.metrics.conflict import STILL
-from social_metrics.planning.scores import CONTACT_SOFTNESS, DISTANCE_SOFTNESS, PTTC_SOFTNESS
+from social_metrics.planning.scores import CONTACT_SOFTNESS, DISTANCE_SOFTNESS, MAX_TIME, PTTC_SOFTNESS
 
 
 def crowd_and_paths(paths, steps, people, seed=0):
@@ -86,7 +86,8 @@ def _pass(robot, person, segments, curvature, settings):
     lateral = min_distance
     if math.hypot(ux, uy) >= settings.encounters.standing_speed and min_pttc < math.inf and vx * ux + vy * uy:
         abreast = -(rx * ux + ry * uy) / (vx * ux + vy * uy)
-        lateral = math.hypot(rx + vx * abreast, ry + vy * abreast)
+        if abs(abreast) <= MAX_TIME:
+            lateral = math.hypot(rx + vx * abreast, ry + vy * abreast)
     variables = {
         "robot_speed": math.hypot(ux, uy),
         "min_distance": min_distance,
