@@ -2,6 +2,8 @@ import collections
 import dataclasses
 import itertools
 import json
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -221,3 +223,87 @@ def test_ratings_changed_by_hand_are_not_overwritten(study):
 def test_two_sessions_cannot_share_a_folder(study):
     with TrialFolder(study), pytest.raises(SocialMetricsError, match="another 'trial'"):
         sit(study, "")
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda lines: "\ufeff" + "\r\n".join(lines),
+        lambda lines: "\r\n".join([*lines, ",,,,", ""]).replace(",", ";"),
+        lambda lines: "\n".join('"' + line.replace(",", '","') + '"' for line in lines),
+        lambda lines: "\n".join([lines[0], *lines[:0:-1]]),
+    ],
+)
+def test_ratings_that_a_spreadsheet_only_saved_again_stop_nothing(study, saved):
+    sit(study, " 4 n")
+    table = study / "ratings.csv"
+    table.write_bytes(saved(table.read_text().splitlines()).encode())
+    assert sit(study, "2") == {"P01_01": "4", "P01_02": "2"}
+
+
+def test_a_refused_folder_opens_again_once_the_changed_ratings_are_moved_out(study):
+    sit(study, " 4")
+    table, folder = study / "ratings.csv", TrialFolder(study)
+    table.write_text(table.read_text().replace(",4\n", ",4,looked at her phone\n"))
+    with pytest.raises(SocialMetricsError, match="changed by hand"), folder:
+        pass
+    table.rename(study.parent / "notes.csv")
+    assert sit(study, "") == {"P01_01": "4"}
+
+
+def test_a_copy_without_the_hidden_files_resumes(study):
+    sit(study, " 4")
+    (study / ".ratings.sha256").unlink()
+    assert sit(study, " 2") == {"P01_01": "4", "P01_02": "2"}
+
+
+def test_a_crash_while_the_schedule_is_written_leaves_the_folder_usable(tmp_path, capsys):
+    (tmp_path / ".schedule.123.part.json").write_text('{"seed"')
+    assert main(["trial", str(tmp_path), "--participants", "1", "--conditions", "A", "--list"]) == 0
+    assert capsys.readouterr().out.split() == ["P01_01", "A", "to", "do"]
+
+
+def test_copies_of_recordings_are_no_attempts_but_leave_with_their_participant(study):
+    sit(study, " 4 r", ["", "lost"])
+    (study / ".spoiled" / "P01_02_attempt001.zip").touch()
+    (study / "P01_01 (copy)").mkdir()
+    assert sit(study, " 3") == {"P01_01": "4", "P01_02": "3"}
+    assert main(["trial", str(study), "--withdraw", "P01"]) == 0
+    assert sorted(path.name for path in (study / ".withdrawn" / "P01").iterdir()) == [
+        "P01_01",
+        "P01_01 (copy)",
+        "P01_02",
+        "P01_02_attempt001",
+        "P01_02_attempt001.zip",
+    ]
+
+
+@pytest.mark.parametrize("ratings", [4, [7], None])
+def test_a_record_spoiled_by_hand_is_named(study, capsys, ratings):
+    sit(study, " 4")
+    record = study / "P01_01" / "trial.json"
+    record.write_text(json.dumps({**json.loads(record.read_text()), "ratings": ratings}))
+    assert main(["trial", str(study), "--list"]) == 1
+    assert "trial.json: is damaged" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("step", range(12))
+def test_a_crash_at_any_change_of_the_disk_loses_no_recording_and_no_confirmed_rating(study, monkeypatch, capsys, step):
+    steps = itertools.count()
+
+    def crashing(move):
+        def moved(source, target):
+            if next(steps) == step:
+                raise KeyboardInterrupt
+            return move(source, target)
+
+        return moved
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Path, "rename", crashing(Path.rename))
+        patch.setattr(Path, "replace", crashing(Path.replace))
+        sit(study, " 4 r 2", ["", "lost", ""])
+    confirmed = dict(re.findall(r"(\w+) is rated (\d)", capsys.readouterr().out))
+    recordings = len(list(study.rglob("metadata.yaml")))
+    assert confirmed.items() <= sit(study, "").items()
+    assert len(list(study.rglob("metadata.yaml"))) == recordings

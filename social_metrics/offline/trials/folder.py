@@ -11,6 +11,7 @@ import dataclasses
 import fcntl
 import hashlib
 import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -44,7 +45,8 @@ class TrialFolder:
         if (path / "schedule.json").exists():
             if TrialFolder(path).schedule != schedule:
                 raise SocialMetricsError(f"{path}: holds another schedule; give only the folder to resume it")
-        elif path.is_file() or (path.exists() and any(path.iterdir())):
+        # A crash just here leaves a hidden scratch file, and so does a file manager.
+        elif path.is_file() or any(each.is_dir() or not each.name.startswith(".") for each in path.glob("*")):
             raise SocialMetricsError(f"{path}: is not an empty folder; give a new folder")
         else:
             _write(path / "schedule.json", {"seed": seed, "trials": [dataclasses.asdict(trial) for trial in schedule]})
@@ -56,9 +58,13 @@ class TrialFolder:
         except BlockingIOError:
             self._lock.close()
             raise SocialMetricsError(f"{self.path}: is open in another 'trial' command; end that one first") from None
-        for participant in {trial.participant for trial in self.schedule if self.is_withdrawn(trial)}:
-            self._put_away(participant)
-        self._write_ratings()
+        try:
+            for participant in {trial.participant for trial in self.schedule if self.is_withdrawn(trial)}:
+                self._put_away(participant)
+            self._write_ratings()
+        except BaseException:
+            self._lock.close()
+            raise
         return self
 
     def __exit__(self, *failure: object) -> None:
@@ -78,14 +84,14 @@ class TrialFolder:
 
     def record(self, trial: PlannedTrial) -> dict[str, Any]:
         """What is stored with a finished trial."""
-        return _read(self.path / trial.name / "trial.json")
+        return _read_record(self.path / trial.name)
 
     def rating(self, trial: PlannedTrial) -> int | None:
         return [None, *self.record(trial)["ratings"]][-1]
 
     def attempts(self, trial: PlannedTrial) -> list[Path]:
         """The trial's recordings that did not count, oldest first."""
-        return sorted((self.path / ".spoiled").glob(f"{trial.name}_attempt*"))
+        return sorted((self.path / ".spoiled").glob(f"{trial.name}_attempt[0-9][0-9][0-9]"))
 
     def new_attempt(self, trial: PlannedTrial) -> Path:
         """Where to record. A recording counts as spoiled until `finish` moves it."""
@@ -95,7 +101,7 @@ class TrialFolder:
     def unjudged_attempt(self, trial: PlannedTrial) -> Path | None:
         """A recording that was stopped properly, just before a crash."""
         for attempt in self.attempts(trial)[-1:]:
-            judged = (attempt / "trial.json").exists() and _read(attempt / "trial.json")["faults"]
+            judged = (attempt / "trial.json").exists() and _read_record(attempt)["faults"]
             if (attempt / "metadata.yaml").exists() and not judged:
                 return attempt
         return None
@@ -136,19 +142,15 @@ class TrialFolder:
     def _put_away(self, participant: str) -> Path:
         place = self.path / ".withdrawn" / participant
         place.mkdir(parents=True, exist_ok=True)
-        for trial in self.schedule:
-            if trial.participant == participant:
-                for recording in [*self.path.glob(trial.name), *self.attempts(trial)]:
-                    recording.rename(place / recording.name)
+        # By name, so that copies and archives of their recordings go too.
+        for recording in [*self.path.glob(f"{participant}_*"), *self.path.glob(f".spoiled/{participant}_*")]:
+            if (place / recording.name).exists():
+                raise SocialMetricsError(f"{recording}: is in {place} as well; delete one of the two")
+            recording.rename(place / recording.name)
         return place
 
     def _write_ratings(self) -> None:
         table, digests = self.path / "ratings.csv", self.path / ".ratings.sha256"
-        if table.exists() and not (digests.exists() and _digest(table) in digests.read_text().split()):
-            raise SocialMetricsError(
-                f"{table}: was changed by hand and would be overwritten; move it out of the folder, "
-                "and correct ratings with --rate"
-            )
         rows = [
             (trial.name, trial.participant, trial.condition, trial.order, self.rating(trial))
             for trial in self.schedule
@@ -158,10 +160,27 @@ class TrialFolder:
             write_table(scratch, _COLUMNS, rows)
             with digests.open("a") as known:
                 known.write(_digest(scratch) + "\n")
+            if table.exists() and _digest(table) not in digests.read_text().split():
+                raise SocialMetricsError(
+                    f"{table}: was changed by hand and would be overwritten; move it out of the folder, "
+                    "and correct ratings with --rate"
+                )
 
 
-def _digest(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()
+def _digest(table: Path) -> str:
+    """Of the cells alone, which stay the same when a spreadsheet sorts the rows or saves them in its own way."""
+    lines = table.read_text("utf-8-sig", errors="replace").splitlines()
+    rows = sorted(filter(None, (re.findall(r'[^,;"\s]+', line) for line in lines)))
+    return hashlib.sha256(json.dumps(rows).encode()).hexdigest()
+
+
+def _read_record(recording: Path) -> dict[str, Any]:
+    file = recording / "trial.json"
+    record = _read(file)
+    faults, ratings = record.get("faults"), record.get("ratings")
+    if not (isinstance(faults, list) and isinstance(ratings, list) and all(each in RATINGS for each in ratings)):
+        raise SocialMetricsError(f"{file}: is damaged; it needs a list of faults and a list of ratings from 1 to 5")
+    return record
 
 
 def _read(path: Path) -> dict[str, Any]:
