@@ -49,6 +49,10 @@ def test_the_shortest_path_for_both_observers(run):
         ("[[1, 5], [6, 2], [11, 8]]", None),
         ("1,5 6,2 11,8", None),
         ("1, 5; 6, 2; 11, 8", None),
+        ("(1, 5), (6, 2), (11, 8)", None),
+        ("[(1, 5), (6, 2), (11, 8)]", None),
+        ("path.json", json.dumps([{"X": x, "Y": y} for x, y in DETOUR])),
+        ("path.csv", '"1","5",\n"6","2",\n"11","8",\n,,\n'),
     ],
 )
 def test_a_path_in_every_form(run, tmp_path, name, text):
@@ -125,3 +129,36 @@ def test_proposals_are_set_against_their_claims(run, tmp_path):
         "claimed_but_not_better": 1,
     }
     assert result["ranking"]["geodesic"] == ["low", "high", "shortest path", "wide"]
+
+
+HIGH = {"name": "high", "path": [[1, 5], [4, 8.5], [11, 8]], "legible": True}
+LOW = {"name": "low", "path": DETOUR, "legible": 0}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        json.dumps([HIGH, LOW]),
+        json.dumps([HIGH, LOW], indent=2),
+        f"{json.dumps(HIGH, indent=2)}\n{json.dumps(LOW, indent=2)}",
+        f"{json.dumps(HIGH)},\n{json.dumps(LOW)},\n",
+        json.dumps(HIGH) + json.dumps(LOW),
+        f"```json {json.dumps(HIGH)} ```\n  ```JSON\n  {json.dumps(LOW)}\n  ```",
+        f"```json\n{json.dumps(HIGH)}\n``````json\n{json.dumps(LOW)}```",
+    ],
+)
+def test_proposals_count_once_however_they_are_laid_out(run, tmp_path, text):
+    (tmp_path / "answers.json").write_text(text)
+    rows = run("open pair", "--proposals", "answers.json")["proposals"]
+    assert [(row["name"], row["claimed_legible"], row["claim_holds"]) for row in rows] == [
+        ("high", True, True),
+        ("low", False, True),
+    ]
+    assert rows[1]["legibility"] == pytest.approx(0.2947, abs=5e-5)
+
+
+def test_an_answer_that_was_cut_off_does_not_swallow_the_next(run, tmp_path):
+    points = [{"x": x, "y": y} for x, y in DETOUR]
+    (tmp_path / "answers.jsonl").write_text(f'{{"path": [[1, 5],\n\n{json.dumps(points)}\n{json.dumps(LOW)}')
+    rows = run("open pair", "--proposals", "answers.jsonl")["proposals"]
+    assert [(row["line"], row["feasible"]) for row in rows] == [(1, False), (3, True), (4, True)]

@@ -67,8 +67,14 @@ def load_world(path: str | Path) -> World:
     file = Path(path).expanduser()
     if not file.is_file():
         file = shipped_worlds().get(str(path), file)
-    content = {str(key).strip().lower().replace("-", "_"): value for key, value in read_yaml(file).items()}
+    if not file.exists() and not file.suffix:
+        raise SocialMetricsError(f"'{path}' is neither a file nor a world; {suggestion(str(path), shipped_worlds())}")
+    given = read_yaml(file)
+    keys = [str(key).strip().lower().replace("-", "_") for key in given]
+    content = dict(zip(keys, given.values(), strict=True))
     try:
+        if repeated := [key for key in _KEYS if keys.count(key) > 1]:
+            raise SocialMetricsError(f"'{repeated[0]}' is given twice; join the two")
         if unknown := [key for key in content if key not in _KEYS]:
             raise SocialMetricsError(f"'{unknown[0]}' is no part of a world; {suggestion(unknown[0], _KEYS)}")
         for key, example in (("start", "[1, 5]"), ("goals", "[[11, 8], [11, 2]]")):
@@ -91,7 +97,8 @@ def as_points(items: Any, what: str, limit: int = MAX_POINTS) -> Floats:
         raise SocialMetricsError(f"{what} has {len(items)} points; the limit is {limit}")
     points = np.empty((len(items), 2))
     for row, item in enumerate(items):
-        pair = _numbers([item.get("x"), item.get("y")] if isinstance(item, Mapping) else item, 2)
+        is_named = isinstance(item, Mapping)
+        pair = _numbers([item.get(axis, item.get(axis.upper())) for axis in "xy"] if is_named else item, 2)
         if pair is None:
             raise SocialMetricsError(
                 f"{what} holds {reprlib.repr(item)} where a point belongs; write [x, y]: two numbers in metres "
@@ -138,7 +145,8 @@ def _bounds(given: Any, inhabitants: Floats) -> Polygon | None:
     """A polygon, or a box. Of the two usual orders of a box's numbers, the one holds that contains the inhabitants."""
     if given is None:
         return None
-    if isinstance(given, list | tuple) and len(given) > 2 and all(isinstance(each, list | tuple) for each in given):
+    is_list = isinstance(given, list | tuple)
+    if is_list and len(given) > 2 and all(isinstance(each, list | tuple | Mapping) for each in given):
         return _polygon(given, "bounds")
     readings = _box_readings(given)
     boxes = {tuple(box) for box in readings if box is not None and (box[:2] < box[2:]).all()}

@@ -29,9 +29,11 @@ class GivenPath(NamedTuple):
 
 def read_path(given: str, robot: str) -> GivenPath:
     """From the file of that name, or from the text itself: `[[1, 5], [6, 2]]` or `1,5 6,2`."""
-    if given.lstrip().startswith("["):
+    if re.match(r"\s*(\[|\(.*\)\s*$)", given):
+        listed = given.replace("(", "[").replace(")", "]")
         try:
-            return GivenPath(as_points(yaml.safe_load(given), "--path"), False)
+            points = yaml.safe_load(listed if given.lstrip().startswith("[") else f"[{listed}]")
+            return GivenPath(as_points(points, "--path"), False)
         except (yaml.YAMLError, RecursionError):
             raise SocialMetricsError("--path is no list of points; write '[[x, y], [x, y], ...]'") from None
     if re.fullmatch(r"[-+.,;\s\deE]+", given) and "," in given:
@@ -61,7 +63,8 @@ def _read_json(file: Path) -> Any:
 
 def _read_table(file: Path, robot: str) -> GivenPath:
     with file.open(encoding="utf-8-sig", errors="replace") as text:
-        lines = filter(None, map(str.strip, text))
+        # A spreadsheet may quote its cells, and add empty rows and columns.
+        lines = filter(None, (line.replace('"', "").strip().rstrip(",;") for line in text))
         if _PAIR.fullmatch(first := next(lines, "")):
             # Without a header: two numbers a line.
             rows = [first, *itertools.islice(lines, MAX_POINTS)]

@@ -1,8 +1,10 @@
 """Asking any planner, or a language model, for a legible path, and judging the answers."""
 
-import itertools
+import contextlib
 import json
 import math
+import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -16,12 +18,13 @@ from social_metrics.metrics.legibility.measure import measure_legibility
 from social_metrics.metrics.legibility.polygons import Polygon
 from social_metrics.metrics.legibility.roadmap import path_length
 from social_metrics.metrics.legibility.world import World, as_points
-from social_metrics.offline.legibility.paths import points_in
+from social_metrics.offline.legibility.paths import PATH_KEYS, points_in
 
 MAX_PROPOSAL_BYTES = 20_000_000
 _SAME = 1e-4  # legibilities nearer than this are a tie
 _BUDGET_SLACK = 1e-4  # m, the precision of the budget in the prompt
-_CLAIMS = {"true": True, "yes": True, "false": False, "no": False}
+_CLAIMS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_BETWEEN = re.compile(r"(?:[\s,]|```[A-Za-z]*)*")  # language models fence their answers
 
 Row = dict[str, Any]
 
@@ -58,10 +61,13 @@ def judge(world: World, file: Path, budget: float, settings: Settings) -> dict[s
     by_observer = {name: settings.changed({"legibility.observer": name}) for name in OBSERVERS}
     baseline = measure_legibility(world, None, settings)
     rows = []
-    for number, line in _lines(file):
-        row: Row = {"line": number, "name": f"line {number}", "claimed_legible": None, "feasible": False}
+    seen: Counter[int] = Counter()
+    for number, answer in _answers(file):
+        seen[number] += 1
+        name = f"line {number}" + f", proposal {seen[number]}" * (seen[number] > 1)
+        row: Row = {"line": number, "name": name, "claimed_legible": None, "feasible": False}
         try:
-            proposal = _proposal(line)
+            proposal = _proposal(answer)
             row["name"] = str(proposal.get("name", proposal.get("id", row["name"])))
             row["claimed_legible"] = _CLAIMS.get(str(proposal.get("legible", proposal.get("claim"))).strip().lower())
             points = as_points(points_in(proposal), "the path")
@@ -102,23 +108,37 @@ def ranking(entrants: Sequence[tuple[str, Mapping[str, float]]]) -> dict[str, An
     return {"survives": not reversed_pairs, "reversed_pairs": reversed_pairs, "pairs": math.comb(len(one), 2), **orders}
 
 
-def _lines(file: Path) -> Iterator[tuple[int, str]]:
+def _answers(file: Path) -> Iterator[tuple[int, Any]]:
+    """Each JSON object or list, with the line on which it starts. Any other line gives None."""
+    text, decoder = _text(file), json.JSONDecoder()
+    number, start, end = 1, 0, 0
+    while (between := _BETWEEN.match(text, end)) and between.end() < len(text):
+        number, start = number + text.count("\n", start, between.end()), between.end()
+        answer, end = None, text.index("\n", start)
+        if text[start] in "{[":
+            with contextlib.suppress(ValueError, RecursionError):
+                answer, end = decoder.raw_decode(text, start)
+        batch = answer if isinstance(answer, list) and any(map(_has_path, answer)) else [answer]
+        yield from ((number, each) for each in batch)
+
+
+def _text(file: Path) -> str:
     if file.stat().st_size > MAX_PROPOSAL_BYTES:
         raise SocialMetricsError(f"{file}: larger than the limit of 20 MB for proposals; split it")
     try:
-        lines = file.read_text("utf-8-sig").split("\n")
+        return file.read_text("utf-8-sig") + "\n"
     except UnicodeDecodeError as error:
         raise SocialMetricsError(f"{file}: is not UTF-8 text; save it as such") from error
-    # Language models fence their answers.
-    return ((number, line) for number, line in zip(itertools.count(1), lines) if line.strip() and "```" not in line[:3])
 
 
-def _proposal(line: str) -> dict[str, Any]:
-    try:
-        content = json.loads(line)
-    except (ValueError, RecursionError) as error:
-        raise SocialMetricsError('is not JSON; write each proposal on one line: {"path": [[x, y], ...]}') from error
-    return {key.lower(): value for key, value in content.items()} if isinstance(content, dict) else {"path": content}
+def _has_path(answer: Any) -> bool:
+    return isinstance(answer, dict) and any(key.lower() in PATH_KEYS for key in answer)
+
+
+def _proposal(answer: Any) -> dict[str, Any]:
+    if answer is None:
+        raise SocialMetricsError('is not JSON; write each proposal as {"path": [[x, y], ...]}')
+    return {key.lower(): value for key, value in answer.items()} if isinstance(answer, dict) else {"path": answer}
 
 
 def _counts(rows: Sequence[Row]) -> dict[str, int]:

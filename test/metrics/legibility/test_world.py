@@ -73,3 +73,21 @@ def test_letter_case_and_empty_sections(tmp_path):
     file = tmp_path / "room.yaml"
     file.write_text("Start: [1, 5]\nGOALS:\n- {x: 11, y: 8}\nobstacles:\nKeep-out: []\n")
     np.testing.assert_array_equal(load_world(file).shortest_path, [[1, 5], [11, 8]])
+
+
+def test_two_spellings_of_one_key_do_not_drop_a_zone(tmp_path):
+    file = tmp_path / "world.yaml"
+    file.write_text("start: [1, 5]\ngoals: [[11, 8], [11, 2]]\nkeep-out: [[[5, 4], [7, 4], [7, 8]]]\nkeep_out: []")
+    with pytest.raises(SocialMetricsError, match="'keep_out' is given twice"):
+        load_world(file)
+
+
+def test_bounds_may_be_a_polygon_of_named_points():
+    corners = [{"x": 0, "y": 0}, {"x": 12, "y": 0}, {"x": 12, "y": 10}, {"x": 0, "y": 10}]
+    bounds = World.of([1, 5], [[11, 8], [11, 2]], bounds=corners).roadmap.bounds
+    assert sorted(bounds.corners.tolist()) == [[0, 0], [0, 10], [12, 0], [12, 10]]
+
+
+def test_a_mistyped_name_of_a_shipped_world_gets_the_right_one():
+    with pytest.raises(SocialMetricsError, match="did you mean 'work_cell'"):
+        load_world("workcell")
