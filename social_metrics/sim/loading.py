@@ -9,6 +9,7 @@ from social_metrics.core.errors import SocialMetricsError, suggestion
 from social_metrics.core.files import read_yaml, shipped
 from social_metrics.core.settings.declaration import SettingError
 from social_metrics.sim.conflict_paper import PAPER_SCENARIOS, paper_run
+from social_metrics.sim.hardware import Outage
 from social_metrics.sim.scenario import Scenario
 
 MAX_ENTRIES = 1000  # in one list
@@ -51,6 +52,8 @@ def _part(kind: Any, content: Any, where: str) -> Any:
             raise SettingError(f"'{where}{key}' is no key of a scenario; {suggestion(name, types)}")
         if value is not None:
             values[name] = _value(types[name], value, where + name)
+    if kind is Outage and "sensor" not in values:
+        raise SettingError(f"{where}sensor is missing; add it")
     try:
         return kind(**values)
     except SettingError as error:

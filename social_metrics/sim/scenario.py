@@ -165,13 +165,19 @@ class Scenario(Section):
         if len(self.people) > MAX_PEOPLE:
             raise SettingError(f"people has {len(self.people)} entries, beyond the limit of {MAX_PEOPLE}")
         for sensor in SENSORS:
-            if true_mounting(sensor, self.rig, self.faults).translation[2] <= 0:
+            height = true_mounting(sensor, self.rig, self.faults).translation[2]
+            if height <= 0:
                 raise SettingError(f"rig.{sensor}_mounting, with its fault, must be above the floor")
+            if 0 < self.ceiling <= height:
+                raise SettingError(f"rig.{sensor}_mounting, with its fault, must be below the ceiling; raise that")
         ids = self.ids
-        if repeated := [name for name in ids if ids.count(name) > 1]:
+        # A track table takes 'Robot' for the robot too.
+        if repeated := [name for name in ids[1:] if ids.count(name) > 1 or name.casefold() == ROBOT_ID]:
             raise SettingError(f"people: the id '{repeated[0]}' is taken; give each person their own")
         for person in self.people:
             named = {name for step in person.steps for name in (step.approach, step.face, step.look) if name}
+            if any(step.approach == person.id for step in person.steps):
+                raise SettingError(f"people.{person.id}: a step names '{person.id}' themselves; approach someone else")
             if unknown := sorted(named.difference(ids)):
                 raise SettingError(
                     f"people.{person.id}: nobody is called '{unknown[0]}'; {suggestion(unknown[0], ids)}"
