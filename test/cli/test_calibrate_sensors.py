@@ -3,6 +3,7 @@ import pytest
 from social_metrics.cli.main import main
 from social_metrics.core.settings import load_settings
 from social_metrics.sim.hardware import Outage
+from social_metrics.sim.scenario import Step
 from support.calibration_walks import planted_walk, record, remaining_errors
 
 
@@ -38,6 +39,15 @@ def test_a_recording_that_fixes_too_little_is_refused(tmp_path, capsys, changes,
     assert calibrate(bag, tmp_path / "sensors.yaml") == 1
     (line,) = capsys.readouterr().err.splitlines()
     assert str(bag) in line and any(text in line for text in cause.split("|"))
+    assert not (tmp_path / "sensors.yaml").exists()
+
+
+def test_a_walk_along_one_line_is_refused_though_its_laps_agree(tmp_path, capsys):
+    steps = (Step(to=(3, -2)), Step(to=(3, 2)))
+    scenario = planted_walk(0, duration=25).changed({"people.walker.steps": steps})
+    bag = record(scenario, tmp_path / "walk", sensors=("points", "skeletons", "odom", "tf_static"))
+    assert calibrate(bag, tmp_path / "sensors.yaml") == 1
+    assert "keeps to one line" in capsys.readouterr().err
     assert not (tmp_path / "sensors.yaml").exists()
 
 

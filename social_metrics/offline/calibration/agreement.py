@@ -35,6 +35,7 @@ class Agreement:
     disagreement: float  # m between the sensors as they are set now, the median
     residual: float  # the same after the correction
     pairs: int
+    breadth: float  # m, the standard deviation of the walk in its narrowest direction
     camera_ids: Ints  # of the bodies that were paired
 
 
@@ -96,6 +97,7 @@ def fit_agreement(camera: Sequence[Detections], lidar: Trajectories) -> Agreemen
         fit = least_squares(_residuals, values, loss="soft_l1", f_scale=_OUTLIER, args=(pairs, rows))
         values = fit.x
     times = np.concatenate([pairs.t[rows], pairs.t[rows], pairs.t[rows][:1]])
+    walk = pairs.lidar(rows, values[3])
     return Agreement(
         shift=values[:2],
         yaw=wrap_angle(float(values[2])),
@@ -104,6 +106,7 @@ def fit_agreement(camera: Sequence[Detections], lidar: Trajectories) -> Agreemen
         disagreement=float(np.median(np.abs(pairs.misfit(rows, np.zeros(5))))),
         residual=float(np.median(np.abs(pairs.misfit(rows, values)))),
         pairs=len(rows),
+        breadth=float(np.sqrt(abs(np.linalg.eigvalsh(np.cov(walk.real, walk.imag))[0]))),
         camera_ids=np.unique(pairs.ids[rows]),
     )
 

@@ -23,6 +23,7 @@ from social_metrics.perception.bodies import detect_bodies
 
 # The standard errors beyond which a fit is refused. Beyond half of them it gets a warning.
 ERROR_LIMITS = {"x": 0.03, "y": 0.03, "yaw": math.radians(0.5), "stamp offset": 0.015}
+_LEAST_BREADTH = 0.25  # m, as a standard deviation: that of a lane nearly 1 m wide
 _SCANNER_MISPLACED = 0.05  # m
 
 
@@ -131,6 +132,9 @@ class _Calibrator:
             raise Undetermined("the camera saw too few ankles to give its height; measure it and set mountings.camera")
         errors |= dict(zip(ERROR_LIMITS, after.errors.tolist(), strict=True))
         self._judge(errors)
+        # Each lap of one line repeats the same bias, which the standard errors cannot see.
+        if after.breadth < _LEAST_BREADTH:
+            raise Undetermined(f"the walk keeps to one line, which cannot tell the camera's place from its yaw; {WALK}")
         self._keep("camera", frame, declared, _moved(levelled, after.shift, after.yaw), errors)
         offset = round(camera.stamp_offset + after.stamp_offset, 4)
         self._result.values["camera.stamp_offset"] = offset
