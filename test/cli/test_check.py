@@ -131,6 +131,21 @@ def test_a_mounting_under_another_frame_name_is_named(check, tmp_path):
     assert any("set mountings.lidar_frame to velodyne" in line for line in lines)
 
 
+def test_a_cloud_in_the_frame_of_odometry_is_not_blamed_on_the_mounting(check):
+    def projected(reading):
+        # The header's frame is a length and a text, padded to a multiple of four bytes.
+        data = bytes(reading.data).replace(b"\x09\0\0\0velodyne\0\0\0\0", b"\x05\0\0\0odom\0\0\0\0", 1)
+        yield reading.topic, reading.type_name, data if reading.name == "points" else reading.data
+
+    errors = [line for line in check({"duration": 1}, projected)[1] if line.startswith("ERROR")]
+    assert len(errors) == 1 and "/velodyne_points is in odometry's frame 'odom'" in errors[0]
+
+
+def test_stamps_from_the_future_are_said_to_be(check):
+    lines = check({"duration": 1, "faults.lidar_clock_offset": 0.31})[1]
+    assert any("/velodyne_points arrives 0.30 s before its stamp" in line for line in lines), lines
+
+
 def test_a_lidar_on_a_tall_mast_is_blind_abreast(check):
     _, lines = check({"rig.lidar_mounting": (0, 0, 2.0, 0, 0, 0)})
     # The fourth of the searched heights, 1.4 m, enters a 15 degree cone at 0.6 m / tan 15 = 2.24 m.

@@ -102,7 +102,9 @@ def _stamp_faults(name: str, stream: Stream, offset: float) -> Iterator[tuple[Le
     elif abs(age) > _OTHER_CLOCK:
         remedy = _CLOCK_REMEDIES.get(name, "make its driver stamp in ROS time, and synchronise the computers' clocks")
         yield Level.ERROR, f"{topic} is on another clock: its stamps are {-age:+.1f} s off; {remedy}"
-    elif not _EARLIEST <= age <= _OLDEST:
+    elif age < _EARLIEST:
+        yield Level.WARN, f"{topic} arrives {-age:.2f} s before its stamp; synchronise the clocks"
+    elif age > _OLDEST:
         yield Level.WARN, f"{topic} arrives {age:.2f} s after its stamp; synchronise the clocks, or lighten the load"
 
 

@@ -36,8 +36,14 @@ def _or_fine(faults: list[str], name: str, fine: str) -> list[Finding]:
 
 
 def _frame_faults(survey: Survey) -> Iterator[str]:
+    world_frames = survey.streams["odom"].frames - {""} if "odom" in survey.streams else set()
     for name, sensor in SENSOR_OF_INPUT.items():
         for frame in sorted(survey.streams[name].frames if name in survey.streams else ()):
+            # No mounting can mend this, since the frame does not move with the robot.
+            if frame in world_frames:
+                topic = survey.streams[name].topic.name
+                yield f"{title(name)}: {topic} is in odometry's frame '{frame}'; use a topic in the sensor's own frame"
+                continue
             try:
                 mounting = survey.mountings.of(sensor, frame)
             except MissingMounting as error:
