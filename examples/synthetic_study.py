@@ -1,6 +1,9 @@
 """Simulates a hallway study and makes up its ratings: python3 examples/synthetic_study.py FOLDER
 
 Nobody gave these ratings. They come from a rule, so that the analysis has something known to find.
+
+This is a demonstration that ships with the release, and no model for your own imports: the modules that it uses may
+change between releases. Import from social_metrics.api, or use the command line.
 """
 
 import sys
