@@ -10,6 +10,7 @@ from social_metrics.metrics.encounter import Encounter
 from social_metrics.metrics.measuring import measure
 from social_metrics.metrics.motion import estimate
 from social_metrics.metrics.pair import Pair
+from social_metrics.metrics.robot_log import RobotLog
 from social_metrics.metrics.scoring import gap_middles
 from social_metrics.metrics.segmentation import Segmenter, Span
 from social_metrics.metrics.tallies import NEW_TALLY
@@ -26,23 +27,23 @@ class Followed:
         self.recent = NO_SAMPLES
         self.tally = NEW_TALLY.tobytes()
         self.last_seen = self.start = -np.inf
-        self.approached = self.is_open = False
+        self.approached = self.is_open = self.is_near = False
+        self.others_near_at = -np.inf
         self._settings = settings
         self._segmenter: Segmenter | None = None
         self._samples = bytearray()
-        self._others_near = -np.inf  # when someone else was last near
 
-    def note(self, t: float, sample: bytes, distance: float, others_near: bool) -> Encounter | None:
+    def note(self, t: float, sample: bytes, distance: float, others_near: bool, log: RobotLog) -> Encounter | None:
         """Take a sample, and return the encounter that it ends, if any."""
-        self.last_seen = t
+        self.last_seen, self.is_near = t, distance <= self._settings.encounters.near
         self._samples += sample
-        self._others_near = t if others_near else self._others_near
+        self.others_near_at = t if others_near else self.others_near_at
         span = None
         if self._segmenter is None:
             self._segmenter = Segmenter(t, distance, self._settings)
         else:
             span = self._segmenter.step(t, distance)
-        encounter = self._measure(span)
+        encounter = self._measure(span, log)
         self.start, self.is_open = self._segmenter.start, self._segmenter.is_open
         self.approached = self._segmenter.approached
         if self.start == t:
@@ -51,22 +52,22 @@ class Followed:
             self._samples = bytearray(self._between(self.start, t).tobytes())
         return encounter
 
-    def finish(self) -> Encounter | None:
+    def finish(self, log: RobotLog) -> Encounter | None:
         """The open encounter of a person who is gone."""
-        return self._measure(self._segmenter.finish() if self._segmenter else None)
+        return self._measure(self._segmenter.finish() if self._segmenter else None, log)
 
     def _between(self, start: float, end: float) -> Floats:
         samples = np.frombuffer(self._samples).reshape(-1, recent.WIDTH)
         return samples[(samples[:, recent.T] >= start) & (samples[:, recent.T] <= end)]
 
-    def _measure(self, span: Span | None) -> Encounter | None:
+    def _measure(self, span: Span | None, log: RobotLog) -> Encounter | None:
         """Once an encounter is over, all of its samples are the past, so it is measured as a recording would be."""
         if span is None:
             return None
         samples = self._between(span.start, span.end)
         t = samples[:, recent.T]
         variances = samples[:, [recent.POSITION_VARIANCE] * 2 + [recent.VELOCITY_VARIANCE] * 2]
-        robot = estimate(Track.of(t, samples[:, recent.ROBOT_POSITION], samples[:, recent.ROBOT_VELOCITY]))
+        robot = estimate(log.covering(span.start, span.end))
         person = estimate(
             Track.of(
                 t, samples[:, recent.POSITION], samples[:, recent.VELOCITY], None, variances[..., None] * np.eye(4)
@@ -80,6 +81,6 @@ class Followed:
             span,
             pair,
             pair.steps(np.full(len(pair.t), span.approached)),
-            has_gap=bool(len(gap_middles(person))),
-            others_near=self._others_near >= span.start,
+            has_gap=bool(len(gap_middles(robot, person, self._settings.encounters.max_gap))),
+            others_near=self.others_near_at >= span.start,
         )

@@ -8,6 +8,7 @@ import numpy as np
 
 from social_metrics.core.arrays import Floats
 from social_metrics.metrics import classic
+from social_metrics.metrics.artefacts import contradicts
 from social_metrics.metrics.comfort import Flag, comfort_flags, predict_comfort
 from social_metrics.metrics.curvature import curvature
 from social_metrics.metrics.encounter import VERDICTS, Encounter, as_verdict
@@ -45,6 +46,7 @@ def measure(
     bits = Flag(int(comfort_flags(variables, kind == Kind.HEAD_ON, others_near, settings)))
     flags = {str(flag.name).lower(): flag in bits for flag in Flag}
     flags |= {"start_missed": not span.start_seen, "end_missed": not span.end_seen, "gap": has_gap}
+    flags["wrong_velocity"] = any(contradicts(*agent.sharp[:3]) for agent in (pair.robot, pair.person))
     values: dict[str, Any] = {
         **conflict,
         **variables,

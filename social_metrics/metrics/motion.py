@@ -12,8 +12,9 @@ import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats
 from social_metrics.core.trajectories import Track
+from social_metrics.metrics.artefacts import held, rounding_variance, spikes
 from social_metrics.metrics.geometry import or_zero
-from social_metrics.metrics.noise import SWAY_MEMORY, axis_variances, scatter, spikes, sway
+from social_metrics.metrics.noise import SWAY_MEMORY, axis_variances, scatter, sway
 from social_metrics.metrics.smoothing import smooth
 
 # The least agility, in m^2/s^3, that each estimate allows an agent who seems to go straight.
@@ -94,11 +95,13 @@ def unbroken_estimates(track: Track, max_gap: float) -> list[Estimate]:
 def estimate(track: Track) -> Estimate:
     """Velocities that come without a covariance are taken as they are. A tracker's are steadied for conflict."""
     track = track.select(distinct(track.t))
-    if track.velocity is None:
+    if track.velocity is None or track.covariance is None:
+        track = track.select(~held(track.t, track.position))
         track = track.select(~spikes(track.t, track.position))
     t, position, velocity = track.t, track.position, track.velocity
     period = float(np.median(np.diff(t))) if len(t) > 1 else 1.0
-    jitter = float(scatter(t, position)) ** 2
+    noise = float(scatter(t, position))
+    jitter = max(noise**2, rounding_variance(position, noise, period))
     wobble = max(jitter, float(sway(t, position, period)) ** 2 * SWAY_MEMORY / period)
     if velocity is None or not np.isfinite(velocity).all():
         sharp = _fitted(t, position, np.full(len(t), jitter), period, SHARP_AGILITY)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from social_metrics.core.arrays import Bools, Floats
+from social_metrics.core.arrays import Floats
 from social_metrics.metrics.geometry import norm, or_zero
 
 ORDER = 4  # differences of this order vanish on any smooth path
@@ -16,8 +16,6 @@ SWAY_MEMORY = 0.15  # s
 TRACKER_MEMORY = 0.15  # s
 SIGNIFICANT = 3.0  # standard deviations
 GREATEST_VARIANCE = 100.0  # some trackers say infinity for what they do not know
-SMALLEST_SPIKE = 0.3  # m
-GREATEST_ACCELERATION = 10.0  # m/s^2
 
 
 def scatter(t: Floats, points: Floats, spacing: int = 1, quantile: float = 0.75) -> Floats:
@@ -48,16 +46,6 @@ def sway(t: Floats, points: Floats, period: float) -> Floats:
     brief, *swings = (scatter(t, points, max(round(time / period), 1), quantile=0.5) for time in (BRIEF, *HALF_SWINGS))
     # A gait never lets up, so it leaves a trace over a brief time too. The corners of a clean path do not.
     return np.minimum(np.max(swings, axis=0), SWING_TO_TRACE * brief)
-
-
-def spikes(t: Floats, points: Floats) -> Bools:
-    """Which single samples jump out of a track and back, further than noise or any acceleration explains."""
-    before, after = np.diff(t[:-1]), np.diff(t[1:])
-    expected = (points[:-2] * after[:, None] + points[2:] * before[:, None]) / (before + after)[:, None]
-    excess = np.zeros(len(t) + 2)
-    excess[2:-2] = norm(points[1:-1] - expected) - GREATEST_ACCELERATION * before * after / 2
-    is_worst = (excess[1:-1] > excess[:-2]) & (excess[1:-1] >= excess[2:])
-    return is_worst & (excess[1:-1] > max(SMALLEST_SPIKE, 2 * SIGNIFICANT * float(scatter(t, points))))
 
 
 def axis_variances(covariance: Floats) -> Floats:

@@ -15,11 +15,13 @@ LONGEST_WINDOW = 3.0  # s
 SHARP_PRECISION = 0.07
 STEADY_PRECISION = 0.015
 MANOEUVRE = 4.0  # standard deviations by which the two must differ for the steady one to be out of date
+STRAY = 0.5  # m beyond what a runner would cover
+RUNNING_SPEED = 5.0  # m/s
 
 # The columns of a sample. Each agent's samples hold the robot too, so that both can be averaged alike.
 T, POSITION, VELOCITY, POSITION_VARIANCE, VELOCITY_VARIANCE = 0, slice(1, 3), slice(3, 5), 5, 6
-ROBOT_POSITION, ROBOT_VELOCITY = slice(7, 9), slice(9, 11)
-WIDTH = 11
+ROBOT_POSITION, IS_STAND_IN = slice(7, 9), 9
+WIDTH = 10
 
 
 class Present(NamedTuple):
@@ -40,6 +42,20 @@ class Estimates(NamedTuple):
     sharp: Present
     steady: Present
     lagging_r: Floats  # the relative position at the time that the steady velocities describe
+
+
+def replace_strays(recent: Floats) -> None:
+    """Where a person's newest position leaps away, continue their line instead. A second such sample is believed."""
+    older, last, newest = recent[1:, -3], recent[1:, -2], recent[1:, -1]
+    is_raw = np.isnan(newest[:, POSITION_VARIANCE]) & np.isnan(last[:, IS_STAND_IN])
+    if not is_raw.any():
+        return
+    dt_before, dt = last[:, T] - older[:, T], newest[:, T] - last[:, T]
+    move_before, move = last[:, POSITION] - older[:, POSITION], newest[:, POSITION] - last[:, POSITION]
+    was_steady = norm(move_before) <= STRAY + RUNNING_SPEED * dt_before
+    rows = is_raw & was_steady & (norm(move) > STRAY + RUNNING_SPEED * dt)
+    ahead = move_before * (dt / dt_before)[:, None]
+    newest[rows, POSITION], newest[rows, IS_STAND_IN] = (last[:, POSITION] + ahead)[rows], 1.0
 
 
 def estimate_present(recent: Floats) -> Estimates:

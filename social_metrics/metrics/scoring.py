@@ -47,7 +47,7 @@ class Trial:
                 first, last = (bisect.bisect_left(ends, person.sharp.t[end]) for end in (0, -1))
                 for robot in self.robot[first : last + 1]:
                     if pair := Pair.while_both_seen(robot, person, settings):
-                        self.pairs.append((name, pair, gap_middles(robot, person)))
+                        self.pairs.append((name, pair, gap_middles(robot, person, max_gap)))
         if not self.pairs and any(len(track.t) for track in trajectories.people.values()):
             raise SocialMetricsError("the robot and the people have no time in common; put their tracks on one clock")
 
@@ -87,10 +87,12 @@ def score_hindsight(trajectories: Trajectories, settings: Settings | None = None
     return trial.scored(encounters, {name: _joined(parts) for name, parts in tables.items()})
 
 
-def gap_middles(*agents: Estimate) -> Floats:
-    """The middle of each notable gap in the agents' tracks, in rising order."""
-    times = [agent.sharp.t for agent in agents]
-    return np.sort(np.concatenate([((t[1:] + t[:-1]) / 2)[gaps(t, NOTABLE_GAP)] for t in times]))
+def gap_middles(robot: Estimate, person: Estimate, max_gap: float) -> Floats:
+    """The middle of each notable gap in the two tracks, in rising order. Past `max_gap`, even a usual step is one."""
+    middles = [
+        ((t[1:] + t[:-1]) / 2)[gaps(t, NOTABLE_GAP) | (np.diff(t) > max_gap)] for t in (robot.sharp.t, person.sharp.t)
+    ]
+    return np.sort(np.concatenate(middles))
 
 
 def _spans(pair: Pair) -> Iterator[Span]:

@@ -21,6 +21,7 @@ from social_metrics.metrics.followed import NO_SAMPLES, Followed
 from social_metrics.metrics.geometry import norm, or_zero
 from social_metrics.metrics.motion import interpolate
 from social_metrics.metrics.noise import axis_variances
+from social_metrics.metrics.robot_log import RobotLog
 from social_metrics.metrics.scoring import Scored, Trial
 from social_metrics.metrics.tallies import TALLY, restart
 
@@ -49,10 +50,13 @@ class MetricsUpdate:
 
 
 class MetricsStage:
-    """Follows everyone's encounters. A new `run_id` or frame, or time that runs backward, ends all that are open."""
+    """Follows everyone's encounters. A new `run_id` or frame, or time that runs backward, ends all that are open.
 
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+    Where the scenes' robot is only interpolated from `robot_track`, finished encounters are measured on that track.
+    """
+
+    def __init__(self, settings: Settings, robot_track: Track | None = None) -> None:
+        self._settings, self._robot_track = settings, robot_track
         self._people: dict[str, Followed] = {}
         self._t = -math.inf
         self._begin_run("", "")
@@ -73,14 +77,17 @@ class MetricsStage:
             self._people[name] = Followed(name, self._settings)
         people = [self._people[name] for name in scene.people.ids]
 
+        self._robot_log.add(scene.t, scene.robot)
         samples = _samples(scene, scene.robot)
         estimates, robot_curvature = self._estimate(people, samples)
         distance = norm(estimates.sharp.r)
         is_near = distance <= self._settings.encounters.near
         others_near = is_near.sum() > is_near
+        self._flag_absent(people, is_near)
         starts_before = np.array([person.start for person in people])
         notes = zip(people, samples[1:], distance.tolist(), others_near.tolist(), strict=True)
-        finished += self._count([person.note(scene.t, row.tobytes(), *rest) for person, row, *rest in notes])
+        log = self._robot_log
+        finished += self._count([person.note(scene.t, row.tobytes(), d, near, log) for person, row, d, near in notes])
 
         starts = np.array([person.start for person in people])
         approached = np.array([person.approached for person in people], dtype=bool)
@@ -96,6 +103,7 @@ class MetricsStage:
 
     def _begin_run(self, run_id: str, frame: str) -> None:
         self._run = run_id, frame
+        self._robot_log = RobotLog(self._settings.encounters, self._robot_track)
         self._robot_samples = NO_SAMPLES
         self._robot_motion = np.empty((0, 4))
         self._finished = 0
@@ -105,6 +113,7 @@ class MetricsStage:
         """Everyone's motion relative to the robot, and the curvature of the robot's path."""
         before = np.array([self._robot_samples, *(person.recent for person in people)])
         latest = np.concatenate([before[:, 1:], samples[:, None]], axis=1)
+        recent.replace_strays(latest)
         self._robot_samples = latest[0]
         for person, own in zip(people, latest[1:], strict=True):
             person.recent = own
@@ -114,6 +123,15 @@ class MetricsStage:
         bends = curvature(motion[:, 0], motion[:, 1:3], motion[:, 3], self._settings.encounters.standing_speed)
         sharp, steady = (recent.Present(*(column[1:] for column in each)) for each in (sharp, steady))
         return recent.Estimates(sharp, steady, lagging_r[1:]), float(bends[-1])
+
+    def _flag_absent(self, people: list[Followed], is_near: Bools) -> None:
+        """Whoever was near at their last sample and is near now was also near at the others' samples in between."""
+        if len(people) == len(self._people):
+            return
+        since = min((each.last_seen for each in itertools.compress(people, is_near) if each.is_near), default=math.inf)
+        for person in self._people.values():
+            if person.last_seen > since:
+                person.others_near_at = person.last_seen
 
     def _advance(
         self, people: list[Followed], is_new: Bools, step: running.Step
@@ -128,7 +146,7 @@ class MetricsStage:
         return columns
 
     def _forget(self, names: list[str]) -> list[Finished]:
-        return self._count([self._people.pop(name).finish() for name in sorted(names)])
+        return self._count([self._people.pop(name).finish(self._robot_log) for name in sorted(names)])
 
     def _count(self, ended: list[Encounter | None]) -> list[Finished]:
         encounters = [each for each in ended if each]
@@ -150,7 +168,7 @@ def _samples(scene: Scene, robot: RobotState) -> Floats:
     samples = np.full((1 + len(people), recent.WIDTH), np.nan)
     samples[:, recent.T] = scene.t
     samples[0, recent.POSITION] = samples[:, recent.ROBOT_POSITION] = robot.position
-    samples[0, recent.VELOCITY] = samples[:, recent.ROBOT_VELOCITY] = robot.velocity
+    samples[0, recent.VELOCITY] = robot.velocity
     samples[1:, recent.POSITION], samples[1:, recent.VELOCITY] = people.position, people.velocity
     samples[1:, recent.POSITION_VARIANCE], samples[1:, recent.VELOCITY_VARIANCE] = axis_variances(people.covariance)
     return samples
@@ -163,7 +181,7 @@ def score_causal(trajectories: Trajectories, settings: Settings | None = None) -
     """
     trajectories, settings = trajectories.checked(), settings or Settings()
     trial = Trial(trajectories, settings)
-    stage = MetricsStage(settings)
+    stage = MetricsStage(settings, trial.robot_track)
     encounters = []
     rows = collections.defaultdict(list)
     for scene in _scenes(trajectories, trial):

@@ -1,0 +1,68 @@
+"""What a logger or a detector does to a track, as against what the agent did."""
+
+import numpy as np
+
+from social_metrics.core.arrays import Bools, Floats
+from social_metrics.metrics.geometry import norm
+from social_metrics.metrics.noise import SIGNIFICANT, scatter
+
+SMALLEST_SPIKE = 0.3  # m
+GREATEST_ACCELERATION = 10.0  # m/s^2
+LONGEST_HOLD = 1.05  # s; a position that is repeated for longer is a stop
+SMALLEST_CATCH_UP = 0.02  # m
+GRIDS = (0.1, 0.01, 0.001)  # m
+ROUNDING_MEMORY = 0.1  # s for which an error of rounding lasts, however often it is sampled
+DISAGREEMENT = 0.3  # m/s
+COMPARED_OVER = 1.0  # s
+
+
+def spikes(t: Floats, points: Floats) -> Bools:
+    """Which single samples jump out of a track, further than noise or any acceleration explains."""
+    before, after = np.diff(t[:-1]), np.diff(t[1:])
+    expected = (points[:-2] * after[:, None] + points[2:] * before[:, None]) / (before + after)[:, None]
+    excess = np.zeros(len(t) + 2)
+    excess[2:-2] = norm(points[1:-1] - expected) - GREATEST_ACCELERATION * before * after / 2
+    is_worst = (excess[1:-1] > excess[:-2]) & (excess[1:-1] >= excess[2:])
+    limit = max(SMALLEST_SPIKE, 2 * SIGNIFICANT * float(scatter(t, points)))
+    is_spike = is_worst & (excess[1:-1] > limit)
+    # A stray end bends the track at its neighbour alone. A stray neighbour would bend it at the next sample too.
+    for end, neighbour, inner in ((0, 1, 2), (-1, -2, -3)) if len(t) > 3 else ():
+        if is_spike[neighbour] and excess[1:-1][inner] < excess[1:-1][neighbour] / 4:
+            is_spike[end], is_spike[neighbour] = True, False
+    return is_spike
+
+
+def held(t: Floats, points: Floats) -> Bools:
+    """Which samples only repeat the last, as when a slow sensor is logged at a faster one's rate."""
+    is_repeat = np.append(False, (points[1:] == points[:-1]).all(axis=1))
+    if not is_repeat.any():
+        return is_repeat
+    firsts = np.flatnonzero(~is_repeat)
+    counts = np.diff(firsts, append=len(t))
+    is_brief = (counts > 1) & (t[firsts + counts - 1] - t[firsts] <= LONGEST_HOLD)
+    # Nobody stands, leaps and stands again.
+    is_leap = is_brief[:-1] & is_brief[1:] & (norm(np.diff(points[firsts], axis=0)) >= SMALLEST_CATCH_UP)
+    return is_repeat & (np.append(is_leap, False) | np.append(False, is_leap)).repeat(counts)
+
+
+def rounding_variance(points: Floats, noise: float, period: float) -> float:
+    """What to allow for a table's few decimals, where they are the main `noise`; else 0.
+
+    Along an axis on which the agent barely moves, they make rare steps, which do not show as noise but look like turns.
+    """
+    for grid in GRIDS:
+        if grid / 20 < noise < grid / 2 and np.abs(points / grid - np.round(points / grid)).max() < 1e-3:
+            return grid**2 / 12 * max(ROUNDING_MEMORY / period, 1.0)
+    return 0.0
+
+
+def contradicts(t: Floats, position: Floats, velocity: Floats) -> bool:
+    """Whether the velocities mostly fail to add up to the way covered, as when they are in another frame or unit."""
+    later = np.searchsorted(t, t + COMPARED_OVER)
+    later = later[later < len(t)]
+    if not len(later):
+        return False
+    moves = np.diff(position, axis=0) - (velocity[1:] + velocity[:-1]) / 2 * np.diff(t)[:, None]
+    drift = np.cumsum(np.vstack([(0.0, 0.0), moves]), axis=0)
+    errors = norm(drift[later] - drift[: len(later)]) / (t[later] - t[: len(later)])
+    return bool(2 * (errors > DISAGREEMENT).sum() > len(errors))
