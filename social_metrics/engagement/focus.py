@@ -32,7 +32,7 @@ class FocusMemory:
         """[receiver, sender]: the preference for someone else who is the present focus."""
         return np.where(attends(self.focus), self._settings.loyalty, 1.0)
 
-    def update(self, entities: Entities, appeal: Floats, declared: Ints, dt: float) -> None:
+    def update(self, entities: Entities, appeal: Floats, declared: Ints, dt: Floats | float) -> None:
         """`declared` is a focus that is known outright, from a goal or a deliberate signal; -1 where none is."""
         leader = np.where(declared >= 0, declared, appeal.argmax(axis=1) if len(entities) else 0)
         self._outbid = np.where(leader == self.focus, 0.0, self._outbid + dt)

@@ -8,7 +8,7 @@ import numpy as np
 
 from social_metrics.core.arrays import Ints
 
-_LONGEST = 1.5  # s
+LONGEST_STEP = 1.5  # s; a longer one is a gap
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,4 +42,4 @@ class Step:
     @property
     def is_short(self) -> bool:
         """Whether the last step still says something about motion and facing."""
-        return self.dt <= _LONGEST
+        return self.dt <= LONGEST_STEP

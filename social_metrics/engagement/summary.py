@@ -13,8 +13,8 @@ from social_metrics.engagement.plane import as_xy
 from social_metrics.engagement.situation import Situation
 from social_metrics.engagement.spaces import P_SPACE_INTRUSION, intrusion
 from social_metrics.engagement.states import STATE_NAMES, State
+from social_metrics.engagement.steps import LONGEST_STEP
 
-_LONGEST_STEP = 1.0  # s: a longer one is a gap, of which only this much counts
 _PARTS = np.arange(8) / 8  # of a step, since a fast robot crosses an O-space within one
 
 
@@ -48,7 +48,7 @@ class EngagementSummary:
         next(later, None)
         for index, now in enumerate(situations):
             following = next(later, now)
-            duration = min(max(following.t - now.t, 0.0), _LONGEST_STEP)
+            duration = min(max(following.t - now.t, 0.0), LONGEST_STEP)  # of a gap, only this much counts
             to_robot = now.state_to_robot.tolist()
             steps.append((now.t, duration, State.ENGAGED in to_robot))
             intrusions.append(_intrusion_along(now, following, duration))
@@ -70,9 +70,10 @@ class EngagementSummary:
 
     def columns(self) -> dict[str, float]:
         """For the table of trials. Times are in seconds, and `group_intrusion` is the integral over time."""
+        known = np.nan_to_num(self.intrusion)  # a gap in the robot's track counts for nothing
         columns = {
-            "group_intrusion": self.duration @ self.intrusion,
-            "max_group_intrusion": self.intrusion.max(initial=0.0),
+            "group_intrusion": self.duration @ known,
+            "max_group_intrusion": known.max(initial=0.0),
             "time_in_o_space": self.duration @ (self.intrusion == 1),
             "time_in_p_space": self.duration @ ((self.intrusion >= P_SPACE_INTRUSION) & (self.intrusion < 1)),
             "time_engaged": self.duration @ self.engaged,
@@ -88,7 +89,7 @@ def _intrusion_along(now: Situation, following: Situation, duration: float) -> F
     if not now.group_spaces:
         return np.zeros(len(_PARTS))
     start = end = now.entities.position[ROBOT]
-    if following.entities.robot is not None and duration < _LONGEST_STEP:
+    if following.entities.robot is not None and 0 < following.t - now.t <= LONGEST_STEP:
         end = following.entities.position[ROBOT]
     way = as_xy(start + (end - start) * _PARTS)
     return intrusion(now.group_spaces, way, duration * _PARTS, now.entities.radius[ROBOT])

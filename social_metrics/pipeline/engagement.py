@@ -1,7 +1,10 @@
 """The four stages of IM HERE, from scenes, signals and the planner's goal."""
 
+import itertools
 import math
 from collections.abc import Iterable, Iterator
+
+import numpy as np
 
 from social_metrics.core.health import Finding, Level
 from social_metrics.core.scene import Scene
@@ -15,6 +18,7 @@ from social_metrics.engagement.groups import ALONE, GroupMemory, focus_chains
 from social_metrics.engagement.sight import Sight
 from social_metrics.engagement.signals import Signal, SignalBoard
 from social_metrics.engagement.situation import Situation
+from social_metrics.engagement.steps import LONGEST_STEP
 from social_metrics.engagement.summary import EngagementSummary
 
 _COMPLAINT_TIME = 3.0  # s for which an unusable signal is reported
@@ -39,8 +43,8 @@ class EngagementStage:
     def set_goal(self, goal: Goal) -> None:
         self._goal = goal
 
-    def step(self, scene: Scene, future: Evidence | None = None) -> Situation:
-        """`future` is for recordings only: see `foresee`."""
+    def step(self, scene: Scene, future: Evidence | None = None, *, continues: bool = False) -> Situation:
+        """For recordings only: `future` is from `foresee`, and `continues` says that the next scene follows soon."""
         settings = self._settings.engagement
         if self._last and (scene.run_id != self._last.run_id or scene.t <= self._last.t):
             self._forget()
@@ -65,7 +69,9 @@ class EngagementStage:
         if entities.robot is not None:
             declared[ROBOT], robot_shows = self._robot.update(self._goal, entities, sight, emission, self._foci, step)
         favour = self._foci.favour()
-        self._foci.update(entities, appeal_of(effort.total, self_effort(entities, settings), favour), declared, step.dt)
+        # A snapshot is judged as it is. Where tracks go on, the next scene will tell who is only walking past.
+        elapsed = np.where(entities.has_velocity, step.dt, 0.0) if continues and not step.is_short else step.dt
+        self._foci.update(entities, appeal_of(effort.total, self_effort(entities, settings), favour), declared, elapsed)
 
         # Groups.
         chains = focus_chains(self._foci.focus, separation, together, entities.walking >= 0.5)
@@ -118,13 +124,14 @@ def replay_engagement(
 ) -> Iterator[Situation]:
     """The situation after each scene. `future` has an item for each scene, or none."""
     future = iter(future)
-    for item in inputs:
+    for item, following in itertools.pairwise(itertools.chain(inputs, [None])):
         if isinstance(item, Signal):
             stage.signal(item)
         elif isinstance(item, Goal):
             stage.set_goal(item)
-        else:
-            yield stage.step(item, next(future, None))
+        elif item is not None:
+            continues = isinstance(following, Scene) and following.t - item.t <= LONGEST_STEP
+            yield stage.step(item, next(future, None), continues=continues)
 
 
 def summarise_engagement(inputs: Iterable[Scene | Signal | Goal], settings: Settings) -> EngagementSummary:
@@ -134,12 +141,15 @@ def summarise_engagement(inputs: Iterable[Scene | Signal | Goal], settings: Sett
 
 def _thinned(inputs: Iterable[Scene | Signal | Goal]) -> Iterator[Scene | Signal | Goal]:
     due, ids = (-math.inf, -math.inf), None
-    for item in inputs:
+    for item, following in itertools.pairwise(itertools.chain(inputs, [None])):
         if isinstance(item, Scene):
-            if due[0] <= item.t < due[1] and item.people.ids == ids:
+            # The last scene before a gap or the end says how long the one before it lasted.
+            is_last = following is None or (isinstance(following, Scene) and following.t > due[0] + LONGEST_STEP)
+            if due[0] <= item.t < due[1] and item.people.ids == ids and not is_last:
                 continue
             due, ids = (item.t, item.t + (_QUIET_STEP if _is_quiet(item) else _SUMMARY_STEP)), item.people.ids
-        yield item
+        if item is not None:
+            yield item
 
 
 def _is_quiet(scene: Scene) -> bool:
