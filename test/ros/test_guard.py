@@ -21,11 +21,8 @@ from social_metrics.wire.guard import BASE_STATUS, BOOL, GUARD_STATE, TWIST, TWI
 from social_metrics.wire.motion import ODOMETRY, TRANSFORMS, encode_odometry, twist_fields
 from social_metrics.wire.scan import SCAN
 from support.guard_rig import CENTRED, ranges_with, scan_fields
+from support.live import PATIENCE, PATIENT_GUARD
 from support.recordings import recording
-
-# The longest that the settings allow, so that a loaded machine seldom causes a stop of its own.
-TIMEOUT = 2.0
-PATIENT = {f"guard.{name}_timeout": TIMEOUT for name in ("scan", "odometry", "command", "backstop")}
 
 
 class Robot:
@@ -35,7 +32,7 @@ class Robot:
         self.live, self.legs, self.command = live, (), (0.5, 0.0, 0.0)
         self.ranges = lambda: ranges_with(*self.legs)
         self._is_stamped = twist_type == TWIST_STAMPED
-        self.process = live.start("guard", PATIENT | parameters)
+        self.process = live.start("guard", PATIENT_GUARD | parameters)
         self.sent = live.collect(twist_type, "cmd_vel_out")
         self.estop, self.lock = live.collect(BOOL, "estop"), live.collect(BOOL, "lock")
         self.states = live.collect(GUARD_STATE, "guard")
@@ -103,13 +100,13 @@ def test_it_passes_stops_and_fails_closed(live):
 
 
 def test_the_backstop_is_silent_beside_a_live_guard_and_takes_over_from_a_hung_or_killed_one(live):
-    live.start("guard_backstop", PATIENT)
+    live.start("guard_backstop", PATIENT_GUARD)
     # The ramp outlasts the timeout, so a stall that would skip it starts another.
-    robot = Robot(live, CENTRED | {"guard.ramp": 0.5 / (TIMEOUT + 1)})
+    robot = Robot(live, CENTRED | {"guard.ramp": 0.5 / (PATIENCE + 1)})
     robot.wait(lambda: (status := live.status("guard_backstop: guard")) and "alive" in status.message, "the backstop")
     robot.streams(0.5)
     robot.process.send_signal(signal.SIGSTOP)
-    long_enough = time.monotonic() + TIMEOUT + 1
+    long_enough = time.monotonic() + PATIENCE + 1
     robot.wait(lambda: time.monotonic() > long_enough, "a hang that the guard itself must notice")
     robot.reaches("stop", "guard_down")
     robot.streams(0.0)
@@ -161,7 +158,7 @@ def test_a_restart_does_not_undo_the_latch(live):
     robot.process.kill()
     robot.process.wait()
     robot.legs = ()
-    live.start("guard", PATIENT | CENTRED | {"guard.latch": True})
+    live.start("guard", PATIENT_GUARD | CENTRED | {"guard.latch": True})
     robot.reaches("stop", "latched")
     robot.flags(estop=True, lock=True)
 
@@ -172,7 +169,7 @@ def test_a_real_scan_drives_estop(live, tmp_path):
     types = {"/scan": SCAN, "/odom": ODOMETRY, "/cmd_vel": TWIST, "/tf_static": TRANSFORMS}
     with Bag(copy) as bag:
         messages = [(topic, t / 1e9 - bag.start, bytes(data)) for topic, t, data in bag.raw(types)]
-    live.start("guard", PATIENT, remap={"cmd_vel_in": "cmd_vel"})
+    live.start("guard", PATIENT_GUARD, remap={"cmd_vel_in": "cmd_vel"})
     estop, states = live.collect(BOOL, "estop"), live.collect(GUARD_STATE, "guard")
     outputs = {topic: live.output(kind, topic[1:], STATIC_TRANSFORMS).publisher for topic, kind in types.items()}
     live.wait(lambda: estop and states, "the guard")

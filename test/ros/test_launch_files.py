@@ -69,7 +69,7 @@ def test_the_demo_tracks_people_keeps_to_its_names_and_ends_by_itself(live, laun
 def test_a_looping_bag_gives_the_same_tracks_again_and_no_command_leaves(live, launch):
     write_bag(Simulation(load_scenario("hallway_fast"), 0), live.folder / "bag")
     messages = live.collect(PEDESTRIANS, "/replay/pedestrians")
-    with launch("replay.launch.py", f"bag:={live.folder}/bag", "loop:=true"):
+    with launch("replay.launch.py", f"bag:={live.folder}/bag", "loop:=true", "rate:=0.5"):
         live.wait(lambda: len({message.run_id for message in messages}) >= 3, "two whole passes", 120)
         assert topics_outside(live, "/replay") == set()
         assert not live.node.count_publishers("/replay/cmd_vel_in")

@@ -21,7 +21,7 @@ def test_it_waits_for_its_subscribers_sends_everything_and_ends(live):
     received = {name: collect(live, name, qos=LATCHED if name == "tf_static" else None) for name in STREAMS}
     live.wait(lambda: node.poll() is not None and all(received.values()), "its end")
     assert node.returncode == 0
-    assert seconds(received["odom"][-1].header.stamp) == seconds(clock[-1].clock)
+    live.wait(lambda: seconds(received["odom"][-1].header.stamp) == seconds(clock[-1].clock), "the last tick")
     assert len(decode_cloud(received["points"][0]).x) == 28_800
     assert max(len(decode_bodies(message)) for message in received["skeletons"]) >= 2
     assert (goal[0].pose.position.x, received["ground_truth"][0].ids) == (13, ["robot", "a", "b", "c"])

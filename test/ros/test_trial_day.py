@@ -11,6 +11,7 @@ from social_metrics.cli.main import main
 from social_metrics.ros.graph import demo_graph
 from social_metrics.ros.supervisor import Supervisor
 from social_metrics.wire.scene import PEDESTRIANS
+from support.live import patient_guard
 
 # Someone passes every few seconds.
 SCENARIO = """
@@ -22,7 +23,7 @@ walls: [{start: [-8, -1.6], end: [25, -1.6]}, {start: [-8, 1.6], end: [25, 1.6]}
 
 
 def graph_of(scenario, folder, **simulator):
-    graph = demo_graph(scenario, planner=False, show_values=False, **simulator)
+    graph = demo_graph(scenario, patient_guard(folder), planner=False, show_values=False, **simulator)
     needed = ("lidar_detector", "zed_bridge", "tracker", "guard", "simulator")
     graph.processes[:] = [process for process in graph.processes if process.executable in needed]
     return Supervisor(graph, folder / "logs")

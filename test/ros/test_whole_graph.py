@@ -26,13 +26,15 @@ from social_metrics.wire.metrics import COMFORT, CONFLICTS, encode_comfort, enco
 from social_metrics.wire.motion import decode_links, decode_odometry
 from social_metrics.wire.scene import PEDESTRIANS, decode_scene, encode_scene
 from support import journalled
+from support.live import patient_guard
 
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     """A pass at 2.8 m/s, and then someone steps in. The driver is blind, so only the guard can stop the robot."""
     folder = tmp_path_factory.mktemp("graph")
-    graph = demo_graph("demo", bag=str(folder / "bag"), planner=False, show_values=False, real_time_factor=0.7)
+    options = {"planner": False, "show_values": False, "real_time_factor": 0.6}
+    graph = demo_graph("demo", patient_guard(folder), str(folder / "bag"), **options)
     graph.environment.update({journalled.FOLDER_VARIABLE: str(folder), "ROS_PYTHON_CHECK_FIELDS": "1"})
     with Supervisor(graph, folder, [journalled.__file__]) as nodes:
         nodes.running["simulator"].wait(300)

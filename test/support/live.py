@@ -11,9 +11,20 @@ import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import QoSProfile
 
+from social_metrics.core.settings import write_settings
 from social_metrics.ros.graph import GLOBAL_TOPICS, isolate_dds, large_cloud_profile, ros_arguments
 from social_metrics.ros.messages import message_class
 from social_metrics.ros.node import RELIABLE, Output
+
+# The longest that the settings allow, so that a loaded machine seldom causes a stop of its own.
+PATIENCE = 2.0
+PATIENT_GUARD = {f"guard.{name}_timeout": PATIENCE for name in ("scan", "odometry", "command", "backstop")}
+
+
+def patient_guard(folder):
+    """The same as a list of settings files."""
+    write_settings(folder / "patient.yaml", PATIENT_GUARD)
+    return [str(folder / "patient.yaml")]
 
 
 class LiveGraph:
