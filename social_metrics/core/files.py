@@ -50,8 +50,15 @@ def write_text(path: Path, text: str) -> None:
         scratch.write_text(text, encoding="utf-8", errors="replace")
 
 
-class _UniqueKeyLoader(yaml.SafeLoader):
-    """PyYAML silently keeps the last of two equal keys, which would drop a setting."""
+class _Loader(yaml.SafeLoader):
+    """PyYAML would keep only the last of two equal keys, and read 045 as 37 and 1:30 as 90, all without a word."""
+
+    def construct_number(self, node: yaml.ScalarNode) -> int | float | str:
+        if ":" in node.value:
+            return node.value
+        if node.value.lstrip("+-").isdecimal():
+            return int(node.value)
+        return self.construct_yaml_int(node) if node.tag.endswith("int") else self.construct_yaml_float(node)
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()
@@ -63,12 +70,16 @@ class _UniqueKeyLoader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
+for _kind in ("int", "float"):
+    _Loader.add_constructor(f"tag:yaml.org,2002:{_kind}", _Loader.construct_number)
+
+
 def read_yaml_value(path: Path) -> Any:
     """Whatever a YAML or JSON file holds."""
     try:
         if path.stat().st_size > MAX_YAML_BYTES:
             raise SocialMetricsError(f"{path}: larger than the limit of 1 MB for a YAML file; is it the right file?")
-        return yaml.load(path.read_bytes(), _UniqueKeyLoader)
+        return yaml.load(path.read_bytes(), _Loader)
     except OSError as error:
         raise SocialMetricsError(explained(error)) from error
     except yaml.MarkedYAMLError as error:

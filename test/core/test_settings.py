@@ -88,3 +88,12 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
         scratch.write_text("half")
         raise RuntimeError
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_numbers_are_decimal_however_they_are_typed(tmp_path):
+    path = tmp_path / "robot.yaml"
+    path.write_text("guard: {masked_degrees: [045, 090, -010, 010.5]}")
+    assert load_settings(path).guard.masked_degrees == (45, 90, -10, 10.5)
+    path.write_text("guard:\n  clear_interval: 0:10.0\n")
+    with pytest.raises(SocialMetricsError, match="clear_interval"):
+        load_settings(path)
