@@ -10,7 +10,8 @@ float64 t_closest       # s
 string kind             # head_on, crossing, overtaking (the robot is the faster), overtaken, following,
                         # standing_person, standing_robot, both_standing or unknown
 bool seen_whole         # both the approach and the parting were seen
-string[] flags          # contact, other_speed, not_head_on, others_near, start_missed, end_missed, gap
+string[] flags          # contact, other_speed, not_head_on, others_near, start_missed, end_missed, gap,
+                        # wrong_velocity
 string[] undefined      # the names of the fields that are NaN
 string[] reasons        # why, for each of those
 

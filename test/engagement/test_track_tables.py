@@ -64,3 +64,12 @@ def test_intrusion_counts_to_the_last_sample():
 def test_intrusion_counts_while_the_robot_is_known():
     columns = beside_a_pair(track(T[30:], (0, 0, 0)))
     assert (columns["group_intrusion"], columns["max_group_intrusion"]) == pytest.approx((9, 1), abs=0.3)
+
+
+def test_lost_samples_do_not_take_a_group_away():
+    robot = track(T, (0, -6, 0), (12, 6, 0))
+    kept = np.random.default_rng(0).random(len(T)) > 0.2
+    kept[[0, -1]] = True
+    whole = beside_a_pair(robot)["group_intrusion"]
+    assert whole > 1
+    assert beside_a_pair(robot, T[kept])["group_intrusion"] == pytest.approx(whole, rel=0.02)

@@ -9,7 +9,9 @@ from social_metrics.core.frames import wrap_angle
 from social_metrics.core.scene import FacingCue, People, RobotState, Scene
 from social_metrics.core.trajectories import Track, Trajectories
 
-_BRIDGED_STEPS = 1.5  # of a track's usual step; across a longer gap the agent is absent
+# An agent is absent across a gap that is longer than both of these.
+_BRIDGED_STEPS = 1.5  # of its track's usual step
+_BRIDGED_TIME = 1.0  # s
 
 
 def scenes_of_tracks(trajectories: Trajectories) -> list[Scene]:
@@ -63,5 +65,5 @@ def _sampled(track: Track, times: Floats) -> tuple[Ints, Floats]:
     change = values[after] - values[before]
     change[:, 4] = wrap_angle(change[:, 4])
     rows = values[before] + change * ((times[steps] - t[before]) / np.where(span > 0, span, 1))[:, None]
-    is_present = span <= _BRIDGED_STEPS * _usual_step(t)
+    is_present = span <= max(_BRIDGED_STEPS * _usual_step(t), _BRIDGED_TIME)
     return steps[is_present], rows[is_present]
