@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from social_metrics.core.errors import SocialMetricsError as SocialMetricsError
+    from social_metrics.core.odometry import Odometry as Odometry
     from social_metrics.core.scene import People as People
     from social_metrics.core.scene import RobotState as RobotState
     from social_metrics.core.scene import Scene as Scene
@@ -38,14 +39,17 @@ if TYPE_CHECKING:
     from social_metrics.offline.study.comparison import Comparison as Comparison
     from social_metrics.offline.study.comparison import compare as compare
     from social_metrics.pipeline.engagement import EngagementStage as EngagementStage
+    from social_metrics.pipeline.guard import GuardStage as GuardStage
     from social_metrics.pipeline.metrics import score_causal as score_causal
     from social_metrics.planning.frontier import FrontierPoint as FrontierPoint
     from social_metrics.planning.frontier import legibility_frontier as legibility_frontier
     from social_metrics.planning.scores import PathScores as PathScores
     from social_metrics.planning.scores import score_paths as score_paths
+    from social_metrics.safety.scan import Scan as Scan
 
 _MODULES = {
     "core.errors": ("SocialMetricsError",),
+    "core.odometry": ("Odometry",),
     "core.scene": ("People", "RobotState", "Scene"),
     "core.settings": ("Settings", "load_settings"),
     "core.trajectories": ("Track", "Trajectories"),
@@ -62,9 +66,11 @@ _MODULES = {
     "offline.study.analysis": ("Study", "study"),
     "offline.study.comparison": ("Comparison", "compare"),
     "pipeline.engagement": ("EngagementStage",),
+    "pipeline.guard": ("GuardStage",),
     "pipeline.metrics": ("score_causal",),
     "planning.frontier": ("FrontierPoint", "legibility_frontier"),
     "planning.scores": ("PathScores", "score_paths"),
+    "safety.scan": ("Scan",),
 }
 _MODULE_OF = {name: module for module, names in _MODULES.items() for name in names}
 __all__ = sorted(_MODULE_OF)

@@ -33,6 +33,8 @@ _OTHERS = {
     "too_close": "something is too close for the scanner to measure; if it is the robot, set guard.masked_degrees",
     "latched": "the stop is latched; check that the way is clear, then call the service guard/reset",
     "obstacle_ahead": "something is in the slowing field",
+    "person_approaching": "someone is predicted to walk into the robot's path",
+    "person_beside": "something beside the path could be a person, who could step into it",
     "unseen_sector": "the scanner cannot see where the robot is asked to go",
     "scan_range": "the scanner's range is too short, or its beams lie too far apart, for this speed",
     "speed_cap": "the command is above the speed cap",

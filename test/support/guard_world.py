@@ -158,7 +158,8 @@ class Run:
             self._scans.append((count + self._latency, self._scan()))
         vx, vy, yaw_rate = self._odometry_noise[count % 64]
         twist = self.velocity.real + vx, self.velocity.imag + vy, self.yaw_rate + yaw_rate
-        if odometry := self.tamper(self, Odometry(self.t, 0, 0, 0, *twist)):
+        pose = self.position.real, self.position.imag, math.remainder(self.yaw, math.tau)
+        if odometry := self.tamper(self, Odometry(self.t, *pose, *twist)):
             guard.on_odometry(odometry, self.t)
         if self._scans and self._scans[0][0] <= count and (scan := self.tamper(self, self._scans.popleft()[1])):
             guard.on_scan(scan, self.t)

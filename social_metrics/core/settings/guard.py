@@ -34,6 +34,9 @@ class GuardSettings(Section):
     walker_speed: float = setting(
         1.6, "m/s", "How fast a person may walk toward the robot", low=0, high=5, source="ISO 13855's walking speed"
     )
+    people_keep_their_line: bool = setting(
+        False, "", "Everyone near has agreed to hold their course, so make no allowance for a sudden sidestep"
+    )
     masked_degrees: tuple[float, ...] = setting(
         (),
         "degrees",
