@@ -60,9 +60,13 @@ class DeadReckoning:
 
     def __init__(self) -> None:
         self.twist = REST
-        self._history: deque[tuple[float, Pose, Twist]] = deque()
+        self._history: deque[tuple[float, Pose, Twist]] = deque()  # each with the twist that leads on from it
 
     def add(self, t: float, twist: Twist) -> None:
+        if self._history:
+            # The trapezoid rule: a twist that was held until the next reading would lag by half their interval.
+            since, pose, last = self._history.pop()
+            self._history.append((since, pose, Twist(*((a + b) / 2 for a, b in zip(last, twist, strict=True)))))
         self._history.append((t, self.pose_at(t), twist))
         self.twist = twist
         while self._history[0][0] < t - _HISTORY:

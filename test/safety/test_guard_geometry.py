@@ -62,8 +62,17 @@ def test_the_outline_of_a_straight_sweep_is_a_longer_rectangle():
 def test_dead_reckoning_turns_sideways_speed_by_the_heading():
     reckoning = DeadReckoning()
     reckoning.add(0.0, Twist(0, 0, math.pi / 2))
+    reckoning.add(1.0, Twist(0, 0, math.pi / 2))
     reckoning.add(1.0, Twist(0, 1, 0))
     assert reckoning.pose_at(2.0) == pytest.approx((-1, 1j))
+
+
+@pytest.mark.parametrize(("way", "pose"), [(Twist(1, 0, 0), (1, 1)), (Twist(0, 0, math.pi / 2), (0, 1j))])
+def test_dead_reckoning_does_not_lag_behind_a_steady_acceleration(way, pose):
+    reckoning = DeadReckoning()
+    for t in np.linspace(0, 1.5, 16):
+        reckoning.add(t, way.scaled(2 * t))
+    assert reckoning.pose_at(1.0) == pytest.approx(pose)
 
 
 @given(st.floats(0.05, 1), st.floats(0, 1.5))
