@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats
+from social_metrics.core.vectors import Points, as_xy, unit
 from social_metrics.engagement.effort import Senders, alignment, falloff
 from social_metrics.engagement.goals import ROBOT, GoalKind
-from social_metrics.engagement.plane import Points, as_xy, unit
 from social_metrics.engagement.politeness import drawn
 from social_metrics.engagement.sight import Sight
 from social_metrics.engagement.signals import Channel

@@ -9,9 +9,9 @@ from social_metrics.core.arrays import Bools, Floats, Ints
 from social_metrics.core.scene import FacingCue, Scene
 from social_metrics.core.settings import Settings
 from social_metrics.core.settings.engagement import EngagementSettings
+from social_metrics.core.vectors import Points
 from social_metrics.engagement.entities import Entities, EntityMemory
-from social_metrics.engagement.plane import Points
-from social_metrics.engagement.steps import Step
+from social_metrics.motion.averaging import Step
 
 APART = 2.0  # a separation counts up to here, so that a pair's distant past is soon forgotten
 _NEGLIGIBLE = 0.01

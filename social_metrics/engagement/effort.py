@@ -10,8 +10,8 @@ import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats, Ints
 from social_metrics.core.settings.engagement import EngagementSettings
+from social_metrics.core.vectors import Points
 from social_metrics.engagement.entities import Entities
-from social_metrics.engagement.plane import Points
 from social_metrics.engagement.sight import FACING, Sight
 from social_metrics.engagement.signals import CHANNELS, Channel, Signal
 

@@ -11,9 +11,9 @@ from social_metrics.core.arrays import Bools, Floats, Ints
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.scene import ROBOT_ID, FacingCue, Scene
 from social_metrics.core.settings import Settings
-from social_metrics.engagement.motion import Facing, FacingMemory, VelocityMemory, measured_facing
-from social_metrics.engagement.plane import Points, as_complex
-from social_metrics.engagement.steps import Step
+from social_metrics.core.vectors import Points, as_complex
+from social_metrics.engagement.facing import Facing, FacingMemory, measured_facing
+from social_metrics.motion.averaging import AveragedVelocity, Step
 
 PERSON_RADIUS = 0.2  # m
 MAX_PEOPLE = 1000  # at one moment; memory grows with the square
@@ -69,7 +69,7 @@ class EntityMemory:
         self._objects = as_complex(np.reshape(self._settings.object_positions, (-1, 2)))
         self._t = -math.inf
         self._rows: dict[str, int] = {}
-        self._velocities, self._facings = VelocityMemory(), FacingMemory()
+        self._velocities, self._facings = AveragedVelocity(), FacingMemory()
 
     def update(self, scene: Scene) -> tuple[Entities, Step]:
         people, robot = scene.people, scene.robot

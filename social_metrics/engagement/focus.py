@@ -6,7 +6,7 @@ from social_metrics.core.arrays import Floats, Ints
 from social_metrics.core.settings.engagement import EngagementSettings
 from social_metrics.engagement.entities import Entities
 from social_metrics.engagement.states import attends
-from social_metrics.engagement.steps import Step
+from social_metrics.motion.averaging import Step
 
 NO_FOCUS = -1
 

@@ -15,7 +15,7 @@ from social_metrics.engagement.effort import Emission
 from social_metrics.engagement.entities import Entities
 from social_metrics.engagement.focus import FocusMemory
 from social_metrics.engagement.sight import FACING, SQUARELY, Sight
-from social_metrics.engagement.steps import Step
+from social_metrics.motion.averaging import Step
 
 ROBOT = 0  # its row
 _TURN_TIME = 1.5  # s over which a turn is remembered

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats, Ints
-from social_metrics.engagement.steps import Step
+from social_metrics.motion.averaging import Step
 
 ALONE = 0
 _STAYING = 1.05  # those who are in one group part only at this much of their reach

@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats
+from social_metrics.core.vectors import Points
 from social_metrics.engagement.entities import Entities
-from social_metrics.engagement.motion import ROUGH
-from social_metrics.engagement.plane import Points
+from social_metrics.engagement.facing import ROUGH
 
 FACING = 0.5  # the least `look` that counts as facing something: 41 degrees
 SQUARELY = 0.75  # within 23 degrees

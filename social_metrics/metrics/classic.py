@@ -7,8 +7,8 @@ import numpy as np
 from social_metrics.core.arrays import Bools, Floats
 from social_metrics.core.settings import Settings
 from social_metrics.core.settings.metrics import ClassicSettings
-from social_metrics.metrics.geometry import TINY, cross, dot, norm
-from social_metrics.metrics.motion import Motion
+from social_metrics.core.vectors import TINY, cross, dot, norm
+from social_metrics.motion.spline import Motion
 
 RATE_WINDOW = 0.1  # s; over less, acceleration and jerk would be mostly the rounding of a table
 BIS_RATE = 20.0  # Hz; the benchmark sums over frames, with no time step

@@ -5,8 +5,9 @@ import enum
 import numpy as np
 
 from social_metrics.core.arrays import Floats, Ints, between
-from social_metrics.metrics.geometry import closest_encounter, distance_after, dot, time_to_closest
-from social_metrics.metrics.noise import SIGNIFICANT
+from social_metrics.core.vectors import dot
+from social_metrics.motion.noise import SIGNIFICANT
+from social_metrics.motion.prediction import closest_encounter, distance_after, time_to_closest
 
 STILL = 0.05  # m/s; a slower relative motion has no direction worth extrapolating
 UNMISTAKABLE = 1.0  # m/s; a faster one always counts, or ignorance would read as safety

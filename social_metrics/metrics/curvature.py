@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from social_metrics.core.arrays import Floats
-from social_metrics.metrics.geometry import angle_between, norm
-from social_metrics.metrics.noise import SIGNIFICANT
+from social_metrics.core.vectors import angle_between, norm
+from social_metrics.motion.noise import SIGNIFICANT
 
 SHORTEST_ARC = 0.3  # m
 RESOLUTION = 0.1  # 1/m; a noisy track is measured over an arc that is long enough to be this precise

@@ -5,17 +5,17 @@ import numpy as np
 from social_metrics.core.arrays import Floats
 from social_metrics.core.settings import Settings
 from social_metrics.core.trajectories import Track
-from social_metrics.metrics import recent
 from social_metrics.metrics.encounter import Encounter
 from social_metrics.metrics.measuring import measure
-from social_metrics.metrics.motion import estimate
 from social_metrics.metrics.pair import Pair
 from social_metrics.metrics.robot_log import RobotLog
 from social_metrics.metrics.scoring import gap_middles
 from social_metrics.metrics.segmentation import Segmenter, Span
 from social_metrics.metrics.tallies import NEW_TALLY
+from social_metrics.motion import line_fit
+from social_metrics.motion.spline import estimate
 
-NO_SAMPLES = np.full((recent.LENGTH, recent.WIDTH), np.nan)
+NO_SAMPLES = np.full((line_fit.LENGTH, line_fit.WIDTH), np.nan)
 _SAMPLE_BYTES = NO_SAMPLES[0].nbytes
 
 
@@ -57,20 +57,20 @@ class Followed:
         return self._measure(self._segmenter.finish() if self._segmenter else None, log)
 
     def _between(self, start: float, end: float) -> Floats:
-        samples = np.frombuffer(self._samples).reshape(-1, recent.WIDTH)
-        return samples[(samples[:, recent.T] >= start) & (samples[:, recent.T] <= end)]
+        samples = np.frombuffer(self._samples).reshape(-1, line_fit.WIDTH)
+        return samples[(samples[:, line_fit.T] >= start) & (samples[:, line_fit.T] <= end)]
 
     def _measure(self, span: Span | None, log: RobotLog) -> Encounter | None:
         """Once an encounter is over, all of its samples are the past, so it is measured as a recording would be."""
         if span is None:
             return None
         samples = self._between(span.start, span.end)
-        t = samples[:, recent.T]
-        variances = samples[:, [recent.POSITION_VARIANCE] * 2 + [recent.VELOCITY_VARIANCE] * 2]
+        t = samples[:, line_fit.T]
+        variances = samples[:, [line_fit.POSITION_VARIANCE] * 2 + [line_fit.VELOCITY_VARIANCE] * 2]
         robot = estimate(log.covering(span.start, span.end))
         person = estimate(
             Track.of(
-                t, samples[:, recent.POSITION], samples[:, recent.VELOCITY], None, variances[..., None] * np.eye(4)
+                t, samples[:, line_fit.POSITION], samples[:, line_fit.VELOCITY], None, variances[..., None] * np.eye(4)
             )
         )
         pair = Pair.while_both_seen(robot, person, self._settings)

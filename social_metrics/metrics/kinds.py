@@ -6,7 +6,7 @@ import math
 import numpy as np
 
 from social_metrics.core.arrays import Floats, Ints
-from social_metrics.metrics.geometry import dot, norm
+from social_metrics.core.vectors import dot, norm
 
 ALIGNED = math.cos(math.radians(45))
 

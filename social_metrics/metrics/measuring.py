@@ -7,17 +7,18 @@ from typing import Any
 import numpy as np
 
 from social_metrics.core.arrays import Floats
+from social_metrics.core.vectors import TINY, dot, norm
 from social_metrics.metrics import classic
-from social_metrics.metrics.artefacts import contradicts
 from social_metrics.metrics.comfort import Flag, comfort_flags, predict_comfort
 from social_metrics.metrics.curvature import curvature
 from social_metrics.metrics.encounter import VERDICTS, Encounter, as_verdict
-from social_metrics.metrics.geometry import TINY, dot, least_pttc, norm
 from social_metrics.metrics.kinds import Kind, kinds, passing_axis
-from social_metrics.metrics.motion import subdivided
 from social_metrics.metrics.pair import Pair
 from social_metrics.metrics.resolution import conflict_values
 from social_metrics.metrics.segmentation import Span
+from social_metrics.motion.noise import contradicts
+from social_metrics.motion.prediction import least_pttc
+from social_metrics.motion.spline import subdivided
 
 PTTC_PARTS = 8  # PTTC is exact within a step only at constant velocity, so each step is cut up
 _REASONS = {

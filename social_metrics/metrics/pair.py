@@ -7,10 +7,11 @@ import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats
 from social_metrics.core.settings import Settings
+from social_metrics.core.vectors import norm
 from social_metrics.metrics import conflict
 from social_metrics.metrics.classic import zones_overlap
-from social_metrics.metrics.geometry import distance_after, norm, pttc, time_to_closest, time_to_collision
-from social_metrics.metrics.motion import SAME_MOMENT, Estimate, distinct, subdivided
+from social_metrics.motion.prediction import distance_after, pttc, time_to_closest, time_to_collision
+from social_metrics.motion.spline import SAME_MOMENT, Estimate, distinct, subdivided
 
 NOTABLE_GAP = 0.5  # s
 BRIDGE_STEPS = 20  # a notable gap may hide the whole pass, so it is filled with this many steps

@@ -7,13 +7,14 @@ import numpy as np
 from social_metrics.core.arrays import Bools, Floats
 from social_metrics.core.settings import Settings
 from social_metrics.core.settings.metrics import ConflictSettings
-from social_metrics.metrics import conflict, geometry
+from social_metrics.core.vectors import TINY, dot, norm, or_zero
+from social_metrics.metrics import conflict
 from social_metrics.metrics.comfort import comfort_flags, predict_comfort
 from social_metrics.metrics.conflict import Reason, believed
-from social_metrics.metrics.geometry import TINY, dot, norm, or_zero
 from social_metrics.metrics.kinds import Kind, kinds, passing_axis
-from social_metrics.metrics.recent import Estimates
 from social_metrics.metrics.tallies import Tallies, keep
+from social_metrics.motion import prediction
+from social_metrics.motion.line_fit import Estimates
 
 Columns = dict[str, Any]
 
@@ -40,7 +41,7 @@ def advance(tallies: Tallies, step: Step, settings: Settings) -> tuple[Columns, 
     min_speed = np.maximum(conflict.noise_floor(steady.velocity_std), np.where(step.approached, 0.0, BRISK))
     expected_v = _expected_velocity(step.estimates, min_speed)
 
-    pdce, ttce = geometry.closest_encounter(sharp.r, expected_v)
+    pdce, ttce = prediction.closest_encounter(sharp.r, expected_v)
     potential = conflict.conflict_potential(sharp.r, expected_v, reach)
     before = np.where(np.isnan(tallies["potential"]), potential, tallies["potential"])
     tallies["intensity"] += or_zero((before + potential) / 2) * dt
@@ -56,10 +57,10 @@ def advance(tallies: Tallies, step: Step, settings: Settings) -> tuple[Columns, 
 
     v, standing_speed = believed(sharp.v, conflict.STILL), settings.encounters.standing_speed
     axis = passing_axis(sharp.robot_velocity, sharp.velocity, standing_speed)
-    _note_passing(tallies, step.t, *geometry.abreast(sharp.r, v, axis), is_closest)
+    _note_passing(tallies, step.t, *prediction.abreast(sharp.r, v, axis), is_closest)
     so_far = _comfort_so_far(tallies, step, v, dt, standing_speed)
     forecast = _forecast(so_far, sharp.r, expected_v, axis)
-    comfort: Columns = {"distance": distance, "pttc": geometry.pttc(sharp.r, v), "time_to_pass": ttce}
+    comfort: Columns = {"distance": distance, "pttc": prediction.pttc(sharp.r, v), "time_to_pass": ttce}
     comfort["so_far"], comfort["forecast"] = _judged([so_far, forecast], tallies, settings)
 
     tallies["t"], tallies["r"], tallies["lagging_r"], tallies["potential"] = step.t, sharp.r, lagging_r, potential
@@ -70,7 +71,7 @@ def advance(tallies: Tallies, step: Step, settings: Settings) -> tuple[Columns, 
 def _expected_velocity(estimates: Estimates, min_speed: Floats) -> Floats:
     """The relative velocity to predict with. It shows the robot's own swerve at once, which a planner needs."""
     sharp, steady, _ = estimates
-    steadiness = np.interp(geometry.time_to_closest(sharp.r, sharp.v), HORIZONS, (0.0, 1.0))
+    steadiness = np.interp(prediction.time_to_closest(sharp.r, sharp.v), HORIZONS, (0.0, 1.0))
     v = sharp.v + steadiness[:, None] * (steady.velocity - sharp.velocity)
     # Someone who keeps pace through the robot's changes of speed shows that only when both are averaged alike.
     is_real = (norm(steady.v) >= min_speed) | (norm(sharp.v) >= conflict.UNMISTAKABLE)
@@ -132,9 +133,9 @@ def _comfort_so_far(tallies: Tallies, step: Step, v: Floats, dt: Floats, standin
     tallies["speed_sum"] += or_zero(speed**2 * dt)
     tallies["max_curvature"] = np.maximum(tallies["max_curvature"], step.curvature)
     tallies["others_near"] += step.others_near
-    nearest = np.fmin(geometry.least_distance(now.r, tallies["r"] - now.r, 1.0), distance)
+    nearest = np.fmin(prediction.least_distance(now.r, tallies["r"] - now.r, 1.0), distance)
     tallies["min_distance"] = np.minimum(tallies["min_distance"], nearest)
-    time, distance_then = geometry.least_pttc(now.r - v * dt[:, None], v, dt)
+    time, distance_then = prediction.least_pttc(now.r - v * dt[:, None], v, dt)
     keep(tallies, time < tallies["min_pttc"], min_pttc=time, distance_at_min_pttc=distance_then)
     is_head_on = kinds(now.robot_velocity, now.velocity, standing_speed) == Kind.HEAD_ON
     closed = np.fmax(-dot(now.r, v) / np.maximum(distance, TINY) * np.maximum(dt, TINY), 0.0)
@@ -151,9 +152,9 @@ def _comfort_so_far(tallies: Tallies, step: Step, v: Floats, dt: Floats, standin
 
 
 def _forecast(so_far: Columns, r: Floats, v: Floats, axis: Floats) -> Columns:
-    miss, time_to_pass = geometry.closest_encounter(r, v)
-    time, distance_then = geometry.least_pttc(r, v)
-    lateral, until_abreast = geometry.abreast(r, v, axis)
+    miss, time_to_pass = prediction.closest_encounter(r, v)
+    time, distance_then = prediction.least_pttc(r, v)
+    lateral, until_abreast = prediction.abreast(r, v, axis)
     is_ahead = (until_abreast > 0) & ((time_to_pass > 0) | np.isnan(so_far["lateral_distance"]))
     return so_far | {
         "min_distance": np.minimum(so_far["min_distance"], miss),

@@ -12,10 +12,10 @@ from social_metrics.core.settings import Settings
 from social_metrics.core.trajectories import Trajectories
 from social_metrics.metrics.encounter import Encounter
 from social_metrics.metrics.measuring import measure
-from social_metrics.metrics.motion import Estimate, gaps, unbroken_estimates
 from social_metrics.metrics.pair import NOTABLE_GAP, Pair
 from social_metrics.metrics.segmentation import Segmenter, Span
 from social_metrics.metrics.summary import scene_averages, summarise
+from social_metrics.motion.spline import Estimate, gaps, unbroken_estimates
 
 Table = dict[str, Floats]
 

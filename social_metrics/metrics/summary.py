@@ -8,8 +8,8 @@ import numpy as np
 from social_metrics.core.settings import Settings
 from social_metrics.metrics import classic
 from social_metrics.metrics.encounter import Encounter, mean_of
-from social_metrics.metrics.motion import Motion
 from social_metrics.metrics.pair import Pair
+from social_metrics.motion.spline import Motion
 
 NOBODY = 1e9  # m; the distance to the nearest person while nobody is tracked
 AVERAGED = {

@@ -4,7 +4,7 @@ import numpy as np
 
 from social_metrics.core.arrays import Floats, Ints, indices
 from social_metrics.core.detections import Detections
-from social_metrics.perception import kalman
+from social_metrics.motion import kalman
 from social_metrics.perception.assignment import best_pairs
 from social_metrics.perception.personhood import POSSIBLE
 from social_metrics.perception.tracks import Tracks, seen_at

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats, Ints, between, indices
-from social_metrics.perception import kalman
+from social_metrics.motion import kalman
 from social_metrics.perception.association import FRESH
 from social_metrics.perception.personhood import POSSIBLE
 from social_metrics.perception.tracks import Tracks, seen_at

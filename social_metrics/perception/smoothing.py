@@ -1,4 +1,4 @@
-"""The best estimate with hindsight: a Rauch-Tung-Striebel smoother over each person's detections."""
+"""Each person's detections over a whole run, from which their track is smoothed with hindsight."""
 
 import dataclasses
 import itertools
@@ -11,9 +11,8 @@ from social_metrics.core.arrays import Floats, Ints, indices
 from social_metrics.core.detections import Detections
 from social_metrics.core.scene import FacingCue, People, Scene
 from social_metrics.core.settings.perception import TrackerSettings
-from social_metrics.perception import kalman
+from social_metrics.motion import kalman
 from social_metrics.perception.facing import direction_columns, walking_heading
-from social_metrics.perception.motion import FIRST_SPEED
 from social_metrics.perception.personhood import POSSIBLE
 
 _SIGHTING = ("t", "stamp", "x", "y", "xx", "xy", "yx", "yy", "score", "is_camera", "agility")
@@ -23,7 +22,6 @@ _LONGEST_PAST = 1200  # sightings kept of something that is no person yet
 _SAFE_PAST = 1.5  # s before it was trusted that count, if until then it looked like furniture
 _NOTICED = (0.0, 0.2, 0.4, 0.6)  # s
 _A_WALK = 1.0  # m
-_UNKNOWN = 1e4  # m^2
 _FACING = ("yaw", "yaw_source", "yaw_confidence")
 
 
@@ -96,29 +94,15 @@ def _smoothed(sightings: Floats, stamps: Floats, settings: TrackerSettings) -> t
     """States and covariances at the stamps."""
     times = np.concatenate([sightings[:, _T], stamps])
     order = np.argsort(times, kind="stable")
-    count, steps = len(times), np.diff(times[order], prepend=times.min())
     # The filter notices a manoeuvre a moment after it begins.
     agility = np.max(
         [np.interp(times[order] + lead, sightings[:, _T], sightings[:, _AGILITY]) for lead in _NOTICED], axis=0
     )
     noises = settings.steady_noise * (settings.agile_noise / settings.steady_noise) ** np.sqrt(agility)
-    state, covariance = np.array([*sightings[0, _PLACE], 0, 0]), np.diag([_UNKNOWN] * 2 + [FIRST_SPEED**2] * 2)
-    states, covariances = np.empty((2, count, 4)), np.empty((2, count, 4, 4))  # before and after each sighting
-    for step, (row, dt) in enumerate(zip(order, steps, strict=True)):
-        states[0, step], covariances[0, step] = state, covariance = kalman.predict(state, covariance, dt, noises[step])
-        if row < len(sightings):
-            gain = covariance[:, :2] @ np.linalg.inv(covariance[:2, :2] + sightings[row, _COVARIANCE].reshape(2, 2))
-            state, covariance = state + gain @ (sightings[row, _PLACE] - state[:2]), covariance - gain @ covariance[:2]
-        states[1, step], covariances[1, step] = state, covariance
-    gains = np.linalg.solve(
-        covariances[0, 1:], np.array([kalman.transition(dt) for dt in steps])[1:] @ covariances[1, :-1]
-    ).swapaxes(1, 2)
-    for step in range(count - 2, -1, -1):
-        gain = gains[step]
-        states[1, step] += gain @ (states[1, step + 1] - states[0, step + 1])
-        covariances[1, step] += gain @ (covariances[1, step + 1] - covariances[0, step + 1]) @ gain.T
+    measured = np.vstack([sightings, np.full((len(stamps), len(_SIGHTING)), np.nan)])[order]
+    states, covariances = kalman.smooth(times[order], measured[:, _PLACE], measured[:, _COVARIANCE], noises)
     wanted = order >= len(sightings)
-    return states[1, wanted], covariances[1, wanted]
+    return states[wanted], covariances[wanted]
 
 
 def _ages(seen: Floats, stamps: Floats) -> Floats:

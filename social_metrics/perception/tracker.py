@@ -11,11 +11,11 @@ from social_metrics.core.arrays import Bools, Ints, indices
 from social_metrics.core.detections import Detections
 from social_metrics.core.scene import People, RobotState
 from social_metrics.core.settings import Settings
+from social_metrics.motion.kalman import InteractingModels
 from social_metrics.perception import facing, trust
 from social_metrics.perception.agreement import Agreement
 from social_metrics.perception.association import FRESH, associate
 from social_metrics.perception.identity import are_returning, duplicates, is_part_of_someone, predecessor
-from social_metrics.perception.motion import Motion
 from social_metrics.perception.smoothing import History
 from social_metrics.perception.tracks import blank_tracks, changed, in_world, joined, seen_at, select
 from social_metrics.perception.view import Vantage
@@ -43,7 +43,7 @@ class Tracker:
         self._settings, self._lidar = settings.tracker, settings.lidar
         self._ids, self._serials = ids or itertools.count(1), 0
         self._history = history
-        self._motion = Motion(settings.tracker)
+        self._motion = InteractingModels(settings.tracker)
         self._tracks = blank_tracks(0)
         self._vantages: deque[Vantage] = deque(maxlen=_VANTAGES)
         self._lidar_origin = np.full(2, np.nan)

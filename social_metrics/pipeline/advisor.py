@@ -9,8 +9,8 @@ from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.health import Finding, Level
 from social_metrics.core.scene import People, Scene
 from social_metrics.core.settings import Settings
+from social_metrics.core.vectors import norm
 from social_metrics.engagement.spaces import Group
-from social_metrics.metrics.geometry import norm
 from social_metrics.metrics.legibility.driven import Drive, Progress
 from social_metrics.metrics.legibility.world import load_world
 from social_metrics.planning.costmap import Costmap, draw_costmap

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 
 from social_metrics.core.cloud import Cloud
 from social_metrics.core.detections import Detections
-from social_metrics.core.ego import Ego
 from social_metrics.core.frames import Link, MissingMounting, Mountings, rotation_2d
 from social_metrics.core.health import Finding, Level
 from social_metrics.core.odometry import Odometry
 from social_metrics.core.settings import Settings
+from social_metrics.motion.ego import Ego
 from social_metrics.perception.detector import Detector
 from social_metrics.perception.sweep import Twist
 

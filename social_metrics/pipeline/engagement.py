@@ -18,8 +18,8 @@ from social_metrics.engagement.groups import ALONE, GroupMemory, focus_chains
 from social_metrics.engagement.sight import Sight
 from social_metrics.engagement.signals import Signal, SignalBoard
 from social_metrics.engagement.situation import Situation
-from social_metrics.engagement.steps import LONGEST_STEP
 from social_metrics.engagement.summary import EngagementSummary
+from social_metrics.motion.averaging import LONGEST_STEP
 
 _COMPLAINT_TIME = 3.0  # s for which an unusable signal is reported
 _SUMMARY_STEP = 0.24  # s: foci and groups change no faster, so a summary skips the scenes between

@@ -14,16 +14,17 @@ from social_metrics.core.errors import MalformedMessage
 from social_metrics.core.scene import People, RobotState, Scene
 from social_metrics.core.settings import Settings
 from social_metrics.core.trajectories import Track, Trajectories
-from social_metrics.metrics import recent, running
+from social_metrics.core.vectors import norm, or_zero
+from social_metrics.metrics import running
 from social_metrics.metrics.curvature import curvature
 from social_metrics.metrics.encounter import Encounter
 from social_metrics.metrics.followed import NO_SAMPLES, Followed
-from social_metrics.metrics.geometry import norm, or_zero
-from social_metrics.metrics.motion import interpolate
-from social_metrics.metrics.noise import axis_variances
 from social_metrics.metrics.robot_log import RobotLog
 from social_metrics.metrics.scoring import Scored, Trial
 from social_metrics.metrics.tallies import TALLY, restart
+from social_metrics.motion import line_fit
+from social_metrics.motion.noise import axis_variances
+from social_metrics.motion.spline import interpolate
 
 ROBOT_MEMORY = 400  # updates over which the robot's curvature can be measured
 AVERAGED = ("intensity", "responsibility_robot", "responsibility_human")
@@ -109,20 +110,20 @@ class MetricsStage:
         self._finished = 0
         self._defined: dict[str, tuple[float, int]] = dict.fromkeys(AVERAGED, (0.0, 0))
 
-    def _estimate(self, people: list[Followed], samples: Floats) -> tuple[recent.Estimates, float]:
+    def _estimate(self, people: list[Followed], samples: Floats) -> tuple[line_fit.Estimates, float]:
         """Everyone's motion relative to the robot, and the curvature of the robot's path."""
         before = np.array([self._robot_samples, *(person.recent for person in people)])
         latest = np.concatenate([before[:, 1:], samples[:, None]], axis=1)
-        recent.replace_strays(latest)
+        line_fit.replace_strays(latest)
         self._robot_samples = latest[0]
         for person, own in zip(people, latest[1:], strict=True):
             person.recent = own
-        sharp, steady, lagging_r = recent.estimate_present(latest)
+        sharp, steady, lagging_r = line_fit.estimate_present(latest)
         now = or_zero(np.array([[self._t, *sharp.velocity[0], sharp.velocity_std[0]]]))
         self._robot_motion = motion = np.concatenate([self._robot_motion[-ROBOT_MEMORY:], now])
         bends = curvature(motion[:, 0], motion[:, 1:3], motion[:, 3], self._settings.encounters.standing_speed)
-        sharp, steady = (recent.Present(*(column[1:] for column in each)) for each in (sharp, steady))
-        return recent.Estimates(sharp, steady, lagging_r[1:]), float(bends[-1])
+        sharp, steady = (line_fit.Present(*(column[1:] for column in each)) for each in (sharp, steady))
+        return line_fit.Estimates(sharp, steady, lagging_r[1:]), float(bends[-1])
 
     def _flag_absent(self, people: list[Followed], is_near: Bools) -> None:
         """Whoever was near at their last sample and is near now was also near at the others' samples in between."""
@@ -165,12 +166,12 @@ class MetricsStage:
 def _samples(scene: Scene, robot: RobotState) -> Floats:
     """A row for the robot, and one for each person."""
     people = scene.people
-    samples = np.full((1 + len(people), recent.WIDTH), np.nan)
-    samples[:, recent.T] = scene.t
-    samples[0, recent.POSITION] = samples[:, recent.ROBOT_POSITION] = robot.position
-    samples[0, recent.VELOCITY] = robot.velocity
-    samples[1:, recent.POSITION], samples[1:, recent.VELOCITY] = people.position, people.velocity
-    samples[1:, recent.POSITION_VARIANCE], samples[1:, recent.VELOCITY_VARIANCE] = axis_variances(people.covariance)
+    samples = np.full((1 + len(people), line_fit.WIDTH), np.nan)
+    samples[:, line_fit.T] = scene.t
+    samples[0, line_fit.POSITION] = samples[:, line_fit.ROBOT_POSITION] = robot.position
+    samples[0, line_fit.VELOCITY] = robot.velocity
+    samples[1:, line_fit.POSITION], samples[1:, line_fit.VELOCITY] = people.position, people.velocity
+    samples[1:, line_fit.POSITION_VARIANCE], samples[1:, line_fit.VELOCITY_VARIANCE] = axis_variances(people.covariance)
     return samples
 
 

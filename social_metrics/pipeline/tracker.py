@@ -5,11 +5,11 @@ import math
 from collections import Counter, deque
 
 from social_metrics.core.detections import Detections
-from social_metrics.core.ego import Ego
 from social_metrics.core.health import Finding, Level
 from social_metrics.core.odometry import Odometry
 from social_metrics.core.scene import Scene
 from social_metrics.core.settings import Settings
+from social_metrics.motion.ego import Ego
 from social_metrics.perception.smoothing import History
 from social_metrics.perception.tracker import Tracker
 

@@ -11,7 +11,7 @@ from social_metrics.core.scene import People
 from social_metrics.core.settings import Settings
 from social_metrics.engagement.spaces import Group, intrusion
 from social_metrics.metrics.comfort import contact_distance
-from social_metrics.metrics.geometry import distance_after, time_to_closest
+from social_metrics.motion.prediction import distance_after, time_to_closest
 
 LETHAL = 100  # only for a body where it is now: a prediction must never trap the robot
 HIGHEST_SOCIAL_COST = 90

@@ -10,8 +10,8 @@ from social_metrics.core.arrays import Floats
 from social_metrics.core.frames import rotation_2d, wrap_angle
 from social_metrics.core.scene import RobotState, Scene
 from social_metrics.core.settings import Settings
+from social_metrics.core.vectors import norm
 from social_metrics.engagement.spaces import Group
-from social_metrics.metrics.geometry import norm
 from social_metrics.planning.scores import score_paths
 
 STEP = 0.2  # s

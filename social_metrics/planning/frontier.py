@@ -8,7 +8,7 @@ import numpy as np
 from social_metrics.core.arrays import Floats
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.settings import Settings
-from social_metrics.metrics.geometry import norm
+from social_metrics.core.vectors import norm
 from social_metrics.metrics.legibility.measure import PathLegibility, measure, resample, step_count
 from social_metrics.metrics.legibility.observer import Observer
 from social_metrics.metrics.legibility.roadmap import CostToGo, Roadmap, path_length, without_repeats

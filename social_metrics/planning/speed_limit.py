@@ -6,8 +6,9 @@ import numpy as np
 
 from social_metrics.core.scene import People, RobotState
 from social_metrics.core.settings import Settings
+from social_metrics.core.vectors import norm
 from social_metrics.metrics.comfort import contact_distance
-from social_metrics.metrics.geometry import least_distance, least_pttc, norm
+from social_metrics.motion.prediction import least_distance, least_pttc
 
 _SPEED_STEP = 0.01  # m/s
 

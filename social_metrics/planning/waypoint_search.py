@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from social_metrics.core.arrays import Floats
-from social_metrics.metrics.geometry import dot
+from social_metrics.core.vectors import dot
 from social_metrics.metrics.legibility.measure import resample
 from social_metrics.metrics.legibility.observer import Observer, legibility_of
 from social_metrics.metrics.legibility.polygons import Polygon, normals

@@ -7,9 +7,11 @@ from hypothesis import strategies as st
 
 from social_metrics.core.settings import Settings
 from social_metrics.core.settings.declaration import SettingError
-from social_metrics.metrics import classic, conflict, geometry
+from social_metrics.core.vectors import norm
+from social_metrics.metrics import classic, conflict
 from social_metrics.metrics.comfort import predict_comfort
-from social_metrics.metrics.noise import scatter
+from social_metrics.motion import prediction
+from social_metrics.motion.noise import scatter
 
 vectors = st.tuples(st.floats(-5, 5), st.floats(-5, 5)).map(np.array)
 PASS = {
@@ -25,18 +27,18 @@ PASS = {
 def test_someone_walking_away_or_keeping_pace_is_predicted_at_their_distance():
     r = np.array([3.0, 4.0])
     for v in (r, np.zeros(2)):
-        assert geometry.closest_encounter(r, v) == (5.0, 0.0)
-        assert geometry.pttc(r, v) == math.inf
+        assert prediction.closest_encounter(r, v) == (5.0, 0.0)
+        assert prediction.pttc(r, v) == math.inf
         assert conflict.conflict_potential(r, v, 1.0) == 0.0
 
 
 @given(vectors, vectors, st.floats(0.1, 5))
 def test_minima_within_a_step_equal_those_of_a_fine_search(r, v, duration):
     path = r + np.linspace(0, duration, 20001)[:, None] * v
-    assert geometry.least_distance(r, v, duration) == pytest.approx(geometry.norm(path).min(), abs=2e-3)
-    searched = geometry.pttc(path, v).min()
+    assert prediction.least_distance(r, v, duration) == pytest.approx(norm(path).min(), abs=2e-3)
+    searched = prediction.pttc(path, v).min()
     if searched < 100:
-        assert geometry.least_pttc(r, v, duration)[0] == pytest.approx(searched, rel=0.01, abs=2e-3)
+        assert prediction.least_pttc(r, v, duration)[0] == pytest.approx(searched, rel=0.01, abs=2e-3)
 
 
 @given(vectors, vectors, vectors, vectors, vectors)
@@ -54,8 +56,8 @@ def test_two_who_swerve_within_one_step_share_the_credit():
 
 def test_unknown_motion_is_not_safe():
     r, v = np.array([3.0, 0.0]), np.full(2, np.nan)
-    values = [conflict.conflict_potential(r, v, 1), geometry.pttc(r, v), *geometry.least_pttc(r, v)]
-    assert np.isnan([*values, geometry.time_to_collision(r, v, 1)]).all()
+    values = [conflict.conflict_potential(r, v, 1), prediction.pttc(r, v), *prediction.least_pttc(r, v)]
+    assert np.isnan([*values, prediction.time_to_collision(r, v, 1)]).all()
 
 
 def test_bis_safety_is_the_sum_over_approaching_frames_at_any_rate():

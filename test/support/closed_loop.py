@@ -7,7 +7,7 @@ import numpy as np
 
 from social_metrics.core.settings import Settings
 from social_metrics.core.trajectories import Track, Trajectories
-from social_metrics.metrics.geometry import norm
+from social_metrics.core.vectors import norm
 from social_metrics.planning.example_planner import ExamplePlanner
 from social_metrics.sim.loading import load_scenario
 from social_metrics.sim.scenario import Person, Step

@@ -8,7 +8,7 @@ import numpy as np
 from social_metrics.core.arrays import Floats
 from social_metrics.core.settings.planning import LegibilitySettings
 from social_metrics.core.trajectories import Track
-from social_metrics.metrics.geometry import norm
+from social_metrics.core.vectors import norm
 from social_metrics.metrics.legibility.measure import MAX_STEPS, obstruction, time_to_confidence
 from social_metrics.metrics.legibility.observer import Observer, legibility_of
 from social_metrics.metrics.legibility.world import World

@@ -11,7 +11,7 @@ from social_metrics.core.arrays import Floats
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.settings import Settings
 from social_metrics.core.settings.planning import LegibilitySettings
-from social_metrics.metrics.geometry import norm
+from social_metrics.core.vectors import norm
 from social_metrics.metrics.legibility.observer import Observer, legibility_of
 from social_metrics.metrics.legibility.polygons import distance_to_segment, rounding
 from social_metrics.metrics.legibility.roadmap import path_length

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats
-from social_metrics.metrics.geometry import TINY, cross, dot, norm
+from social_metrics.core.vectors import TINY, cross, dot, norm
 from social_metrics.metrics.legibility.orientation import orientation
 
 COMPASS = np.array([(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)], dtype=float)

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 
 from social_metrics.core.cloud import Cloud
 from social_metrics.core.detections import Detections
-from social_metrics.core.ego import Ego
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.frames import Link, MissingMounting, Mountings, Sensor, Transform
 from social_metrics.core.health import Finding
 from social_metrics.core.scene import Scene
 from social_metrics.core.settings import Settings
+from social_metrics.motion.ego import Ego
 from social_metrics.offline.bags import Bag, Topic
 from social_metrics.offline.sensor_topics import find_sensor_topics
 from social_metrics.pipeline.camera import CameraStage

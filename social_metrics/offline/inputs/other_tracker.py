@@ -8,11 +8,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from social_metrics.core.arrays import Floats
-from social_metrics.core.ego import Ego
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.frames import Link, MissingMounting, Mountings, Transform
 from social_metrics.core.scene import ROBOT_ID, People, RobotState, Scene
 from social_metrics.core.settings import Settings
+from social_metrics.motion.ego import Ego
 from social_metrics.offline.bags import Bag
 from social_metrics.offline.input_options import InputOptions
 from social_metrics.wire.common import Message, seconds

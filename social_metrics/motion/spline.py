@@ -9,20 +9,24 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import solveh_banded
 
 from social_metrics.core.arrays import Bools, Floats
 from social_metrics.core.trajectories import Track
-from social_metrics.metrics.artefacts import held, rounding_variance, spikes
-from social_metrics.metrics.geometry import or_zero
-from social_metrics.metrics.noise import SWAY_MEMORY, axis_variances, scatter, sway
-from social_metrics.metrics.smoothing import smooth
+from social_metrics.core.vectors import dot, or_zero
+from social_metrics.motion.noise import SWAY_MEMORY, axis_variances, held, rounding_variance, scatter, spikes, sway
 
-# The least agility, in m^2/s^3, that each estimate allows an agent who seems to go straight.
+# Agility is the spectral density of an agent's acceleration along each axis, in m^2/s^3.
+# These are the least that each estimate allows an agent who seems to go straight.
 SHARP_AGILITY = 0.02
 STEADY_AGILITY = 2e-5
 TRACKED_AGILITY = 1e-4  # the steady one of a tracker's positions, which have been smoothed once already
 SAME_MOMENT = 9e-5  # s; closer samples would only make the equations singular
 GAP_STEPS = 3  # a gap is at least this many of the track's usual steps long
+FIRST_AGILITY = 0.01  # stiff enough to ignore a gait, supple enough to see a swerve
+MANOEUVRE_TIME = 0.5  # s for which an acceleration lasts
+NEIGHBOURHOOD = 4.0  # s over which agility is judged
+ROUNDS = 3
 
 
 class Motion(NamedTuple):
@@ -125,7 +129,7 @@ def _fitted(t: Floats, position: Floats, variance: Floats, period: float, least_
     elapsed = t - t[0]
     agility = np.full(len(t), least_agility)
     if len(t) > 2 and variance.any():
-        position, agility = smooth(elapsed, position, variance, least_agility)
+        position, agility = _smooth(elapsed, position, variance, least_agility)
     # The steady-state errors of a smoother that averages over `bandwidth` seconds. They double at the track's ends.
     density = variance * period
     bandwidth = np.maximum((density / agility) ** 0.25, period / 2)
@@ -138,3 +142,42 @@ def _fitted(t: Floats, position: Floats, variance: Floats, period: float, least_
         np.sqrt(spread / np.minimum(bandwidth, elapsed[-1] / math.sqrt(8))),
         np.sqrt(np.maximum(spread / bandwidth**3, 12 * density / elapsed[-1] ** 3)),
     )
+
+
+def _smooth(t: Floats, points: Floats, variance: Floats, least_agility: float) -> tuple[Floats, Floats]:
+    """A smoothing spline whose stiffness follows the path: stiff where it is straight, supple where it turns.
+
+    Returns the fitted points, and the agility around each. Needs three points; those without variance are not moved.
+    """
+    steps = np.diff(t)
+    agility = np.full(len(steps), max(FIRST_AGILITY, least_agility))
+    for _ in range(ROUNDS - 1):
+        _, acceleration = _spline(steps, points, variance, agility)
+        agility = least_agility + MANOEUVRE_TIME * _local_mean(t, dot(acceleration, acceleration) / 2)
+    return _spline(steps, points, variance, agility)[0], np.append(agility, agility[-1])
+
+
+def _spline(steps: Floats, points: Floats, variance: Floats, agility: Floats) -> tuple[Floats, Floats]:
+    """Reinsch's banded solution: the fitted points, and the acceleration in each step."""
+    before, after = 1 / steps[:-1], 1 / steps[1:]
+    centre = -before - after
+    drift = agility * steps
+    # The covariance of successive changes of slope, from the agent's own agility and from the noise.
+    bands = np.zeros((3, len(centre)))
+    bands[0] = (drift[:-1] + drift[1:]) / 3
+    bands[0] += before**2 * variance[:-2] + centre**2 * variance[1:-1] + after**2 * variance[2:]
+    bands[1, :-1] = drift[1:-1] / 6 + after[:-1] * (centre[:-1] * variance[1:-2] + centre[1:] * variance[2:-1])
+    bands[2, :-2] = after[:-2] * before[2:] * variance[2:-2]
+    slope_changes = np.diff(np.diff(points, axis=0) / steps[:, None], axis=0)
+    bending = np.zeros_like(points)
+    bending[1:-1] = solveh_banded(bands, slope_changes, lower=True, check_finite=False)
+    shear = np.zeros((len(points) + 1, 2))
+    shear[1:-1] = np.diff(bending, axis=0) / steps[:, None]
+    return points - variance[:, None] * np.diff(shear, axis=0), agility[:, None] * (bending[1:] + bending[:-1]) / 2
+
+
+def _local_mean(t: Floats, per_step: Floats) -> Floats:
+    integral = np.append(0.0, np.cumsum(per_step * np.diff(t)))
+    middles = (t[1:] + t[:-1]) / 2
+    start, end = np.maximum(middles - NEIGHBOURHOOD / 2, t[0]), np.minimum(middles + NEIGHBOURHOOD / 2, t[-1])
+    return np.maximum(np.interp(end, t, integral) - np.interp(start, t, integral), 0.0) / (end - start)

@@ -3,9 +3,9 @@ import math
 import numpy as np
 import pytest
 
-from social_metrics.core.ego import Ego, NoOdometry
 from social_metrics.core.odometry import Odometry
 from social_metrics.core.settings.robot import RobotSettings
+from social_metrics.motion.ego import Ego, NoOdometry
 
 
 def on_circle(t):

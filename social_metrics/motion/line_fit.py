@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats, between
-from social_metrics.metrics.geometry import TINY, norm, or_zero
-from social_metrics.metrics.motion import SAME_MOMENT
-from social_metrics.metrics.noise import SWAY_MEMORY, TRACKER_MEMORY, scatter, sway
+from social_metrics.core.vectors import TINY, norm, or_zero
+from social_metrics.motion.noise import SWAY_MEMORY, TRACKER_MEMORY, scatter, sway
+from social_metrics.motion.spline import SAME_MOMENT
 
 LENGTH = 64  # samples kept of each agent
 LONGEST_WINDOW = 3.0  # s

@@ -8,31 +8,7 @@ import math
 import numpy as np
 
 from social_metrics.core.arrays import Floats, between
-
-# Stands in for a zero divisor, where the dividend is zero too.
-TINY = 1e-30
-
-
-def or_zero(values: Floats) -> Floats:
-    """NaN as 0, in a fifth of the time of `np.nan_to_num`."""
-    return np.where(np.isnan(values), 0.0, values)
-
-
-def dot(a: Floats, b: Floats) -> Floats:
-    return a[..., 0] * b[..., 0] + a[..., 1] * b[..., 1]
-
-
-def cross(a: Floats, b: Floats) -> Floats:
-    return a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0]
-
-
-def norm(a: Floats) -> Floats:
-    return np.sqrt(dot(a, a))
-
-
-def angle_between(a: Floats, b: Floats) -> Floats:
-    """The signed turn from `a` to `b`."""
-    return np.arctan2(cross(a, b), dot(a, b))
+from social_metrics.core.vectors import TINY, dot, norm
 
 
 def distance_after(r: Floats, v: Floats, time: Floats) -> Floats:

@@ -1,21 +1,14 @@
-"""A steady velocity and facing for each entity, also where a scene gives none."""
+"""Where each entity faces, also where a scene does not say."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
-from social_metrics.core.arrays import Bools, Floats, Ints, between
+from social_metrics.core.arrays import Bools, Floats, Ints
 from social_metrics.core.scene import FacingCue, People
-from social_metrics.engagement.plane import Points, unit
-from social_metrics.engagement.steps import Step
+from social_metrics.core.vectors import Points, unit
+from social_metrics.motion.averaging import Step
 
-_VELOCITY_TIME = 0.25  # s over which a velocity is taken from positions
-_LONGEST_VELOCITY_TIME = 1.0  # s, for a noisy track
-_VELOCITY_NOISE = 0.2  # m/s along each axis, which the time is lengthened to keep to
-_STILL = 2.5  # standard deviations of its noise below which a velocity is none
-_NOISE_TIME = 2.0  # s over which the noise of positions is judged
-_NOISE_STEP = 0.35  # s; over longer steps, noise cannot be told from manoeuvres
 _SMOOTHING_TIME = 0.15  # s, of a measured facing
 _FADING_TIME = 30.0  # s in which trust fades that someone still faces as they last did
 ROUGH = 0.45  # the confidence, at most, of a facing that is inferred or remembered
@@ -64,41 +57,3 @@ class FacingMemory:
         self._last = Facing(direction * is_known, cue * is_known, confidence * is_known)
         # The average keeps its length, or a turn right round could never get past zero.
         return self._last._replace(direction=unit(self._last.direction))
-
-
-class VelocityMemory:
-    """Velocities from how far each entity is from an average of its past positions; NaN without a recent one."""
-
-    def __init__(self) -> None:
-        self._trail, self._age = np.zeros(0, complex), np.zeros(0)
-        self._noise = _PositionNoise()
-
-    def update(self, position: Points, step: Step) -> Points:
-        trail, age = step.carry(self._trail, np.nan), step.carry(self._age, np.nan) + step.dt
-        is_known = np.isfinite(age) & step.is_short
-        moved, age = np.where(is_known, position - trail, 0), np.where(is_known, age, 1.0)
-        noise = self._noise.update(position, step)
-        kept = np.exp(-step.dt / between(noise / _VELOCITY_NOISE, _VELOCITY_TIME, _LONGEST_VELOCITY_TIME))
-        self._trail, self._age = position - kept * moved, kept * age * is_known
-        # Or noise would set people who stand in motion, and apart from each other.
-        is_real = np.abs(moved) >= _STILL * np.minimum(noise, _VELOCITY_NOISE * age)
-        return np.where(is_known, moved * is_real / age, np.nan)
-
-
-class _PositionNoise:
-    """The standard deviation of each entity's positions, from how far they fall from the line of the two before."""
-
-    def __init__(self) -> None:
-        self._position, self._move, self._dt = np.zeros(0, complex), np.zeros(0, complex), math.inf
-        self._sum, self._weight = np.zeros(0), np.zeros(0)
-
-    def update(self, position: Points, step: Step) -> Floats:
-        move, kept = position - step.carry(self._position, np.nan), step.kept(_NOISE_TIME)
-        self._sum, self._weight = kept * step.carry(self._sum, 0.0), kept * step.carry(self._weight, 0.0)
-        if max(step.dt, self._dt) <= _NOISE_STEP:
-            ratio = step.dt / self._dt
-            variance = np.abs(move - ratio * step.carry(self._move, np.nan)) ** 2 / (4 * (1 + ratio + ratio**2))
-            self._sum += np.fmax(variance, 0.0)
-            self._weight += np.isfinite(variance)
-        self._position, self._move, self._dt = position, move, step.dt
-        return np.sqrt(self._sum / np.maximum(self._weight, 1.0))

@@ -1,0 +1,10 @@
+"""From samples to positions and velocities. Each estimator serves another need:
+
+| Module | Estimates | For |
+|---|---|---|
+| `ego` | The robot, from odometry | Perception |
+| `kalman` | People, from detections: a Kalman filter, two interacting ones, and a smoother | The tracker |
+| `spline` | A whole track, with hindsight | Finished encounters |
+| `line_fit` | The present, from the latest samples | Live metrics |
+| `averaging` | The present, more cheaply and roughly | Engagement, where a scene has no velocities |
+"""
