@@ -1,9 +1,13 @@
-"""From a scan to the guard's zero command over DDS, beside a bare rclpy relay that is sent the same scans."""
+"""From a scan to the guard's zero command over DDS, beside a bare rclpy relay that is sent the same scans.
+
+Also how long each stop would then wait in the queue of the Scout's driver.
+"""
 
 import subprocess
 import sys
 import tempfile
 import time
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +22,7 @@ from social_metrics.ros.node import best_effort
 from social_metrics.wire.guard import GUARD_STATE, TWIST
 from social_metrics.wire.motion import ODOMETRY, encode_odometry, twist_fields
 from social_metrics.wire.scan import SCAN
+from support.driver_queue import taken
 from support.guard_rig import CALIBRATED, CENTRED, ranges_with, scan_fields
 from support.live import LiveGraph
 
@@ -55,6 +60,7 @@ class Probe:
         self._live, self._random = live, np.random.default_rng(0)
         self._zero_time = None
         self._speed = 0.0
+        self._sent = []
         live.node.create_subscription(Twist, "cmd_vel_out", self._on_command, 10)
         live.node.create_subscription(Twist, "relay_out", self._on_answer, 10)
         live.collect(GUARD_STATE, "guard")
@@ -64,6 +70,7 @@ class Probe:
 
     def _on_command(self, message):
         self._speed = message.linear.x
+        self._sent.append((time.perf_counter(), self._speed))
         if not self._speed:
             self._on_answer(message)
 
@@ -105,6 +112,15 @@ class Probe:
             print(f"{label}, {name}: guard {ours:.2f} ms, relay {theirs:.2f} ms, ratio {ours / theirs:.2f}")
         print(f"{label}: {np.isnan(guard).sum()} of {stops} scans got no zero from the guard", flush=True)
 
+    def queue_waits(self):
+        """Of each first zero so far, in a model of the driver, at ten phases of its cycle."""
+        stops = [t for (_, before), (t, speed) in pairwise(self._sent) if before and not speed]
+        waits = []
+        for phase in range(10):
+            zeros = np.array([end for _, end, speed in taken(self._sent, phase=phase / 10) if not speed])
+            waits += [1e3 * (zeros[zeros.searchsorted(t)] - t) for t in stops]
+        print(f"a stop's wait in the driver's queue: median {np.median(waits):.0f} ms, longest {max(waits):.0f} ms")
+
 
 def start_own(live, name):
     command = [sys.executable, "-m", "benchmark.live_guard", name, "--ros-args", "-r", f"__ns:={live.namespace}"]
@@ -119,6 +135,7 @@ def main(stops=STOPS):
         start_own(live, "relay")
         probe = Probe(live)
         probe.compare("alone", stops)
+        probe.queue_waits()
 
         for name in OTHERS:
             live.start(name, {"mountings.lidar": [0.0, 0.0, 0.8, 0.0, 0.0, 0.0]})

@@ -15,6 +15,7 @@ from social_metrics.ros.messages import is_installed
 from social_metrics.ros.node import StageNode, best_effort
 from social_metrics.safety.decision import CYCLE, STOP, Cause, Decision
 from social_metrics.safety.motion import REST
+from social_metrics.safety.pacing import GUARD_PERIOD
 from social_metrics.wire import guard as wire
 from social_metrics.wire.common import Message
 from social_metrics.wire.motion import ODOMETRY, decode_odometry
@@ -30,7 +31,7 @@ class GuardNode(StageNode):
         super().__init__("guard", ["robot", "mountings", "guard"])
         guard = self.settings.guard
         self._stage = GuardStage(self.settings, starts_latched=guard.latch)
-        self._outputs = GuardOutputs(self)
+        self._outputs = GuardOutputs(self, GUARD_PERIOD)
         self._heartbeat = self.advertise(*HEARTBEAT, best_effort(1))
         self._reported: tuple[object, ...] = ()
         self._report_time = -math.inf

@@ -9,6 +9,7 @@ from social_metrics.ros.guard_outputs import BACKSTOP_NAME, HEARTBEAT, GuardOutp
 from social_metrics.ros.node import StageNode, best_effort
 from social_metrics.safety.decision import CYCLE, STOP, Cause, Decision
 from social_metrics.safety.motion import REST
+from social_metrics.safety.pacing import BACKSTOP_PERIOD
 from social_metrics.wire.common import Message
 from social_metrics.wire.guard import encode_decision
 
@@ -20,7 +21,7 @@ _CYCLES_PER_REPORT = 5
 class BackstopNode(StageNode):
     def __init__(self) -> None:
         super().__init__(BACKSTOP_NAME, ["guard"])
-        self._outputs = GuardOutputs(self)
+        self._outputs = GuardOutputs(self, BACKSTOP_PERIOD)
         self._deadline = time.monotonic() + _START_UP
         self._overdue_cycles = 0
         self.listen(*HEARTBEAT, self._on_heartbeat, qos=best_effort(1), silent_after=None, raw=True)
@@ -42,6 +43,14 @@ class BackstopNode(StageNode):
             self._outputs.send_flags(_GUARD_DOWN)
             state = encode_decision(self.ros_time(), self.settings.robot.base_frame, _GUARD_DOWN, None)
             self._outputs.state.publish(state | {"speed_cap": math.nan})
+
+    def close(self) -> None:
+        """Stays for one more time-out, since a guard that dies or hangs just now sends no last zeros."""
+        end = time.monotonic() + self.settings.guard.backstop_timeout + 2 * CYCLE
+        while time.monotonic() < end and not self._has_taken_over:
+            self.executor.spin_once()
+        if time.monotonic() > self._deadline:
+            self._outputs.send_last_zeros()
 
     @property
     def _has_taken_over(self) -> bool:

@@ -6,8 +6,9 @@ from rclpy.duration import Duration
 from rclpy.qos import QoSProfile
 
 from social_metrics.ros.node import StageNode
-from social_metrics.safety.decision import CYCLE, STOP, Decision
+from social_metrics.safety.decision import STOP, Decision
 from social_metrics.safety.motion import REST, Twist
+from social_metrics.safety.pacing import Pacer
 from social_metrics.wire.guard import BOOL, GUARD_STATE, encode_command, twist_type
 
 HEARTBEAT = "std_msgs/msg/Empty", "guard/heartbeat"
@@ -22,8 +23,9 @@ _LAST_DELIVERY = 3.0  # s, within the 5 s that launch gives a node to end
 class GuardOutputs:
     """`cmd_vel_out`, `estop`, `lock` and `guard`."""
 
-    def __init__(self, node: StageNode) -> None:
+    def __init__(self, node: StageNode, period: float) -> None:
         self._node = node
+        self._pacer = Pacer(period)
         self._is_stamped = node.settings.guard.stamped_output
         self.commands = node.advertise(twist_type(self._is_stamped), "cmd_vel_out", _NEWEST)
         self._estop = node.advertise(BOOL, "estop")
@@ -32,6 +34,9 @@ class GuardOutputs:
         self._zero = None if self._is_stamped else self.commands.publisher.msg_type()
 
     def send_command(self, command: Twist) -> None:
+        """Every command goes through here, so that no caller can fill the driver's queue."""
+        if not self._pacer.admit(command, time.monotonic()):
+            return
         if command is REST and self._zero is not None:
             # Made beforehand, since this is the message that must be quick and must not fail.
             self.commands.publisher.publish(self._zero)
@@ -44,10 +49,10 @@ class GuardOutputs:
         self._lock.publish({"data": decision.locks})
 
     def send_last_zeros(self) -> None:
-        """Several, a cycle apart, and then a wait for slow readers: DDS drops what a departed writer has sent."""
+        """Several, and then a wait for slow readers: DDS drops what a departed writer has sent."""
         for _ in range(_LAST_ZEROS):
             self.send_command(REST)
-            time.sleep(CYCLE)
+            time.sleep(self._pacer.period)
         deadline = time.monotonic() + _LAST_DELIVERY
         for output in (self.commands, self._estop, self._lock, self.state):
             output.publisher.wait_for_all_acked(Duration(seconds=max(deadline - time.monotonic(), 0.0)))

@@ -16,10 +16,11 @@ from social_metrics.core.odometry import Odometry
 from social_metrics.offline.bags import Bag
 from social_metrics.ros.messages import build, message_class
 from social_metrics.ros.node import STATIC_TRANSFORMS
-from social_metrics.wire.common import stamp_fields
+from social_metrics.wire.common import seconds, stamp_fields
 from social_metrics.wire.guard import BASE_STATUS, BOOL, GUARD_STATE, TWIST, TWIST_STAMPED
 from social_metrics.wire.motion import ODOMETRY, TRANSFORMS, encode_odometry, twist_fields
 from social_metrics.wire.scan import SCAN
+from support.driver_queue import longest_wait
 from support.guard_rig import CENTRED, ranges_with, scan_fields
 from support.live import PATIENCE, PATIENT_GUARD
 from support.recordings import recording
@@ -193,3 +194,39 @@ def test_it_needs_none_of_the_packages_that_a_new_numpy_breaks(name):
     absent = ["scipy", "transforms3d", "pyzed", "pandas", "social_metrics.perception", "social_metrics.planning"]
     code = f"import sys; sys.modules.update(dict.fromkeys({absent})); import social_metrics.ros.{name}"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_stops_failures_hand_overs_and_the_end_send_no_more_than_the_driver_takes(live):
+    """By the senders' own stamps, which a slow machine can only spread further apart."""
+    stamped = {"guard.stamped_input": True, "guard.stamped_output": True}
+    live.start("guard_backstop", PATIENT_GUARD | stamped)
+    robot = Robot(live, CENTRED | stamped | {"guard.clear_interval": 0.1, "guard.ramp": 10.0}, TWIST_STAMPED)
+    sent = live.collect(TWIST_STAMPED, "cmd_vel_out")
+    for _ in range(8):
+        robot.legs = ()
+        robot.streams(0.5)
+        robot.legs = (0.5,)
+        robot.streams(0.0)
+    robot.legs, robot.ranges = (), list
+    robot.reaches("stop", "scan_malformed")
+    robot.streams(0.0)
+    robot.ranges = ranges_with
+    robot.process.send_signal(signal.SIGSTOP)
+    robot.reaches("stop", "guard_down")
+    robot.process.send_signal(signal.SIGCONT)
+    robot.streams(0.5)
+    robot.process.send_signal(signal.SIGINT)
+    robot.reaches("stop", "guard_down")
+    robot.streams(0.0)
+    assert longest_wait([(seconds(message.header.stamp), message) for message in sent], rate=48) < 3.5
+
+
+def test_a_backstop_that_ends_just_after_the_guard_has_died_still_sends_zeros(live):
+    backstop = live.start("guard_backstop", PATIENT_GUARD)
+    robot = Robot(live, CENTRED)
+    robot.wait(lambda: (status := live.status("guard_backstop: guard")) and "alive" in status.message, "the backstop")
+    robot.streams(0.5)
+    robot.process.kill()
+    backstop.send_signal(signal.SIGINT)
+    robot.wait(lambda: robot.speeds()[-1] == 0, "a zero")
+    assert backstop.wait(60) == 0
