@@ -1,11 +1,11 @@
 """Legibility against its published values, the orientation test, and whether rankings survive the observer."""
 
 from social_metrics.core.settings import Settings
-from social_metrics.metrics.legibility.measure import measure_legibility
-from social_metrics.metrics.legibility.orientation import orientation
-from social_metrics.metrics.legibility.world import load_world, shipped_worlds
-from social_metrics.offline.legibility.proposals import ranking
-from social_metrics.planning.frontier import legibility_frontier
+from social_metrics.legibility.frontier import legibility_frontier
+from social_metrics.legibility.measure import measure_legibility
+from social_metrics.legibility.orientation import orientation
+from social_metrics.legibility.proposals import ranking
+from social_metrics.legibility.world import load_world, shipped_worlds
 from support.near_collinear import floating_signs, near_collinear, true_signs
 from support.worlds import PUBLISHED, PUBLISHED_FRONTIER, arcs_by_observer, reference_world
 

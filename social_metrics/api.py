@@ -22,11 +22,13 @@ if TYPE_CHECKING:
     from social_metrics.engagement.signals import Signal as Signal
     from social_metrics.engagement.situation import Situation as Situation
     from social_metrics.engagement.states import State as State
+    from social_metrics.legibility.frontier import FrontierPoint as FrontierPoint
+    from social_metrics.legibility.frontier import legibility_frontier as legibility_frontier
+    from social_metrics.legibility.measure import PathLegibility as PathLegibility
+    from social_metrics.legibility.measure import measure_legibility as measure_legibility
+    from social_metrics.legibility.world import World as World
+    from social_metrics.legibility.world import load_world as load_world
     from social_metrics.metrics.encounter import Encounter as Encounter
-    from social_metrics.metrics.legibility.measure import PathLegibility as PathLegibility
-    from social_metrics.metrics.legibility.measure import measure_legibility as measure_legibility
-    from social_metrics.metrics.legibility.world import World as World
-    from social_metrics.metrics.legibility.world import load_world as load_world
     from social_metrics.metrics.scoring import Scored as Scored
     from social_metrics.metrics.scoring import score_hindsight as score_hindsight
     from social_metrics.offline.inputs import InputOptions as InputOptions
@@ -41,8 +43,6 @@ if TYPE_CHECKING:
     from social_metrics.pipeline.engagement import EngagementStage as EngagementStage
     from social_metrics.pipeline.guard import GuardStage as GuardStage
     from social_metrics.pipeline.metrics import score_causal as score_causal
-    from social_metrics.planning.frontier import FrontierPoint as FrontierPoint
-    from social_metrics.planning.frontier import legibility_frontier as legibility_frontier
     from social_metrics.planning.scores import PathScores as PathScores
     from social_metrics.planning.scores import score_paths as score_paths
     from social_metrics.safety.scan import Scan as Scan
@@ -58,8 +58,8 @@ _MODULES = {
     "engagement.situation": ("Situation",),
     "engagement.states": ("State",),
     "metrics.encounter": ("Encounter",),
-    "metrics.legibility.measure": ("PathLegibility", "measure_legibility"),
-    "metrics.legibility.world": ("World", "load_world"),
+    "legibility.measure": ("PathLegibility", "measure_legibility"),
+    "legibility.world": ("World", "load_world"),
     "metrics.scoring": ("Scored", "score_hindsight"),
     "offline.inputs": ("InputOptions", "Recording", "load_recording"),
     "offline.scoring": ("Results", "score"),
@@ -68,7 +68,7 @@ _MODULES = {
     "pipeline.engagement": ("EngagementStage",),
     "pipeline.guard": ("GuardStage",),
     "pipeline.metrics": ("score_causal",),
-    "planning.frontier": ("FrontierPoint", "legibility_frontier"),
+    "legibility.frontier": ("FrontierPoint", "legibility_frontier"),
     "planning.scores": ("PathScores", "score_paths"),
     "safety.scan": ("Scan",),
 }

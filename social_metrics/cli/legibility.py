@@ -24,12 +24,12 @@ from social_metrics.core.files import as_text
 from social_metrics.core.scene import ROBOT_ID
 from social_metrics.core.settings import Settings
 from social_metrics.core.settings.planning import OBSERVERS
-from social_metrics.metrics.legibility.measure import measure, measure_legibility
-from social_metrics.metrics.legibility.world import World, load_world, shipped_worlds
-from social_metrics.offline.legibility.paths import GivenPath, read_path
-from social_metrics.offline.legibility.proposals import judge, prompt, ranking
+from social_metrics.legibility.frontier import CEILINGS, legibility_frontier, require_cost_ratio
+from social_metrics.legibility.measure import measure, measure_legibility
+from social_metrics.legibility.proposals import judge, prompt, ranking
+from social_metrics.legibility.world import World, load_world, shipped_worlds
+from social_metrics.offline.inputs.given_path import GivenPath, read_path
 from social_metrics.offline.outputs import check_output_figure
-from social_metrics.planning.frontier import CEILINGS, legibility_frontier, require_cost_ratio
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -87,7 +87,7 @@ def _path(world: World, arguments: argparse.Namespace, settings: Settings) -> di
     result = measure(world, path.points, chosen, chosen.arrival_radius if path.is_driven else chosen.end_tolerance)
     if arguments.plot:
         # Only here, since matplotlib takes longer to import than all the rest takes to run.
-        from social_metrics.offline.legibility.plots import plot_path
+        from social_metrics.legibility.plots import plot_path
 
         plot_path(world, result, chosen, arguments.plot)
     return vars(result)
@@ -98,7 +98,7 @@ def _frontier(world: World, arguments: argparse.Namespace, settings: Settings) -
     total = len(ceilings) * (2 if world.keep_out else 1)
     points = list(tqdm(legibility_frontier(world, ceilings, settings), "searching", total, leave=False, disable=None))
     if arguments.plot:
-        from social_metrics.offline.legibility.plots import plot_frontier
+        from social_metrics.legibility.plots import plot_frontier
 
         plot_frontier(world, points, settings.legibility, arguments.plot)
     rows, entrants = [], []

@@ -13,11 +13,11 @@ from social_metrics.core.scene import People, Scene
 from social_metrics.core.settings import Settings
 from social_metrics.core.vectors import TINY, angle_between, norm
 from social_metrics.engagement.spaces import P_SPACE_INTRUSION, Group, intrusion
+from social_metrics.legibility.observer import Observer, legibility_of
+from social_metrics.legibility.world import MAX_COORDINATE, MAX_GOALS, World, as_points
 from social_metrics.metrics.comfort import contact_distance
 from social_metrics.metrics.comfort import points as bin_points
 from social_metrics.metrics.conflict import conflict_potential
-from social_metrics.metrics.legibility.observer import Observer, legibility_of
-from social_metrics.metrics.legibility.world import MAX_COORDINATE, MAX_GOALS, World, as_points
 from social_metrics.motion.prediction import abreast
 from social_metrics.planning.passes import Passes, measure_passes
 

@@ -12,7 +12,7 @@ from social_metrics.core.frames import Mountings, rotation_2d
 from social_metrics.core.health import Finding, Level
 from social_metrics.core.scene import Scene
 from social_metrics.engagement.spaces import Group
-from social_metrics.metrics.legibility.world import as_points
+from social_metrics.legibility.world import as_points
 from social_metrics.planning.example_planner import ExamplePlanner
 from social_metrics.ros.node import LATCHED, RELIABLE, StageNode, best_effort
 from social_metrics.safety.motion import Twist

@@ -6,8 +6,8 @@ import pytest
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.health import Level
 from social_metrics.core.settings import Settings
-from social_metrics.metrics.legibility.measure import measure_legibility
-from social_metrics.metrics.legibility.world import load_world
+from social_metrics.legibility.measure import measure_legibility
+from social_metrics.legibility.world import load_world
 from social_metrics.pipeline.advisor import AdvisorStage
 from social_metrics.planning.scores import Candidates
 from support.advice import huddle, scene_of

@@ -8,7 +8,7 @@ from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.scene import People, RobotState, Scene
 from social_metrics.core.settings import Settings
 from social_metrics.core.trajectories import Track, Trajectories
-from social_metrics.metrics.legibility.measure import measure_legibility, resample, step_count
+from social_metrics.legibility.measure import measure_legibility, resample, step_count
 from social_metrics.metrics.scoring import score_hindsight
 from social_metrics.planning.scores import score_paths
 from support.advice import huddle, scene_of

@@ -6,8 +6,8 @@ import numpy as np
 
 from social_metrics.core.settings import Settings
 from social_metrics.core.settings.planning import OBSERVERS
-from social_metrics.metrics.legibility.measure import measure_legibility
-from social_metrics.metrics.legibility.world import World
+from social_metrics.legibility.measure import measure_legibility
+from social_metrics.legibility.world import World
 
 
 def box(left, right, bottom, top):

@@ -10,11 +10,11 @@ from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch, Rectangle
 
 from social_metrics.core.arrays import Bools, Floats
+from social_metrics.core.figures import COLOURS, panels, save_figure
 from social_metrics.core.frames import Transform
 from social_metrics.core.health import Finding, Level
 from social_metrics.core.settings import Settings
 from social_metrics.offline.checks.survey import Survey
-from social_metrics.offline.figures import COLOURS, panels, save_figure
 
 _BEARINGS = 72  # sectors of 5 degrees
 _CAMERA_HALF_ANGLES = (55.0, 40.0)  # degrees, across and up: the ZED X's wide lens

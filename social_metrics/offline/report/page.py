@@ -13,7 +13,7 @@ from markupsafe import Markup
 
 from social_metrics.core.files import atomic_path, shipped
 from social_metrics.core.settings import Settings
-from social_metrics.metrics.legibility.world import World
+from social_metrics.legibility.world import World
 
 Row = Mapping[str, Any]
 _SCRIPTS = ("common.js", "overview.js", "map.js", "charts.js", "trial.js", "main.js")

@@ -12,9 +12,9 @@ from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.files import as_text
 from social_metrics.core.scene import ROBOT_ID
 from social_metrics.core.settings import Settings
+from social_metrics.legibility.driven import driven_legibility
+from social_metrics.legibility.world import World
 from social_metrics.metrics.encounter import Encounter
-from social_metrics.metrics.legibility.driven import driven_legibility
-from social_metrics.metrics.legibility.world import World
 from social_metrics.metrics.scoring import Scored, score_hindsight
 from social_metrics.offline.bags import Bag
 from social_metrics.offline.engagement_inputs import with_signals

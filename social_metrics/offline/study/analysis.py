@@ -7,10 +7,10 @@ from typing import Any
 import pandas as pd
 
 from social_metrics.core.errors import SocialMetricsError
+from social_metrics.core.figures import font_notes
 from social_metrics.core.settings import Settings, write_settings
 from social_metrics.core.settings.metrics import COMFORT_VARIABLES
 from social_metrics.metrics.comfort import predict_comfort
-from social_metrics.offline.figures import font_notes
 from social_metrics.offline.outputs import check_output_file
 from social_metrics.offline.study import refit
 from social_metrics.offline.study.association import correlations

@@ -12,9 +12,9 @@ from tqdm import tqdm
 
 from social_metrics.core.arrays import Floats, Ints
 from social_metrics.core.errors import SocialMetricsError, suggestion
+from social_metrics.core.figures import font_notes
 from social_metrics.core.files import as_text, read_yaml
 from social_metrics.core.settings import flatten
-from social_metrics.offline.figures import font_notes
 from social_metrics.offline.outputs import check_output_folder
 from social_metrics.offline.results_format import SETTINGS, TRIALS
 from social_metrics.offline.study.effects import contrast, describe

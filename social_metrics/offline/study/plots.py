@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from social_metrics.offline.figures import COLOURS, literal, panels
+from social_metrics.core.figures import COLOURS, literal, panels
 from social_metrics.offline.study.bins import Bin
 from social_metrics.offline.study.measures import LABELS
 from social_metrics.offline.study.ratings import HIGHEST, LOWEST

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from social_metrics.offline.figures import COLOURS, panels
+from social_metrics.core.figures import COLOURS, panels
 from social_metrics.sim.bis.sweep import AUTHORS, NO_CONTROLLER, hybrid
 
 _COLOUR = dict(zip(AUTHORS, COLOURS, strict=False))

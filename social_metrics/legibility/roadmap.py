@@ -6,7 +6,7 @@ import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats
 from social_metrics.core.vectors import norm
-from social_metrics.metrics.legibility.polygons import COMPASS, Polygon, rounding, seam_plugs
+from social_metrics.legibility.polygons import COMPASS, Polygon, rounding, seam_plugs
 
 _PAIRS_AT_ONCE = 50_000  # keeps the temporary arrays small
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats
 from social_metrics.core.vectors import TINY, cross, dot, norm
-from social_metrics.metrics.legibility.orientation import orientation
+from social_metrics.legibility.orientation import orientation
 
 COMPASS = np.array([(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)], dtype=float)
 _PLUG_WIDTH = 1000  # in units of `rounding`

@@ -7,11 +7,11 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 
+from social_metrics.core.figures import COLOURS, panels, save_figure
 from social_metrics.core.settings.planning import LegibilitySettings
-from social_metrics.metrics.legibility.measure import PathLegibility
-from social_metrics.metrics.legibility.world import World
-from social_metrics.offline.figures import COLOURS, panels, save_figure
-from social_metrics.planning.frontier import FrontierPoint
+from social_metrics.legibility.frontier import FrontierPoint
+from social_metrics.legibility.measure import PathLegibility
+from social_metrics.legibility.world import World
 
 _PANEL = (5.2, 4.2)  # inches
 

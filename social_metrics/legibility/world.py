@@ -11,13 +11,14 @@ import numpy as np
 from social_metrics.core.arrays import Floats
 from social_metrics.core.errors import SocialMetricsError, suggestion
 from social_metrics.core.files import read_yaml, shipped
-from social_metrics.metrics.legibility.polygons import Polygon
-from social_metrics.metrics.legibility.roadmap import CostToGo, Roadmap
+from social_metrics.legibility.polygons import Polygon
+from social_metrics.legibility.roadmap import CostToGo, Roadmap
 
 MAX_CORNERS = 500
 MAX_GOALS = 100
 MAX_COORDINATE = 1e7  # m: room for UTM
 MAX_POINTS = 1_000_000
+PATH_KEYS = ("path", "waypoints", "points", "trajectory")
 _KEYS = ("start", "goals", "obstacles", "keep_out", "bounds", "priors", "name", "description", "facts")
 
 
@@ -106,6 +107,14 @@ def as_points(items: Any, what: str, limit: int = MAX_POINTS) -> Floats:
             )
         points[row] = pair
     return points
+
+
+def points_in(content: Any) -> Any:
+    """The content itself, or what it has under one of the usual names for a path."""
+    if not isinstance(content, Mapping):
+        return content
+    named = {str(key).lower(): value for key, value in content.items()}
+    return next((named[key] for key in PATH_KEYS if key in named), content)
 
 
 def _numbers(items: Any, count: int) -> Floats | None:

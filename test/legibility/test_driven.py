@@ -5,8 +5,8 @@ import pytest
 
 from social_metrics.core.settings import Settings
 from social_metrics.core.trajectories import Track
-from social_metrics.metrics.legibility.driven import Drive, driven_legibility
-from social_metrics.metrics.legibility.measure import measure_legibility, resample
+from social_metrics.legibility.driven import Drive, driven_legibility
+from social_metrics.legibility.measure import measure_legibility, resample
 from support.worlds import reference_world
 
 SETTINGS = Settings().legibility

@@ -10,10 +10,10 @@ import numpy as np
 
 from social_metrics.core.arrays import Floats
 from social_metrics.core.vectors import dot
-from social_metrics.metrics.legibility.measure import resample
-from social_metrics.metrics.legibility.observer import Observer, legibility_of
-from social_metrics.metrics.legibility.polygons import Polygon, normals
-from social_metrics.metrics.legibility.roadmap import path_length
+from social_metrics.legibility.measure import resample
+from social_metrics.legibility.observer import Observer, legibility_of
+from social_metrics.legibility.polygons import Polygon, normals
+from social_metrics.legibility.roadmap import path_length
 
 _POPULATION = 32
 _SAMPLES = 40

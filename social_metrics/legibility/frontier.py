@@ -9,11 +9,11 @@ from social_metrics.core.arrays import Floats
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.settings import Settings
 from social_metrics.core.vectors import norm
-from social_metrics.metrics.legibility.measure import PathLegibility, measure, resample, step_count
-from social_metrics.metrics.legibility.observer import Observer
-from social_metrics.metrics.legibility.roadmap import CostToGo, Roadmap, path_length, without_repeats
-from social_metrics.metrics.legibility.world import World
-from social_metrics.planning.waypoint_search import improve, rough_legibility
+from social_metrics.legibility.measure import PathLegibility, measure, resample, step_count
+from social_metrics.legibility.observer import Observer
+from social_metrics.legibility.roadmap import CostToGo, Roadmap, path_length, without_repeats
+from social_metrics.legibility.waypoint_search import improve, rough_legibility
+from social_metrics.legibility.world import World
 
 CEILINGS = (1.0, 1.02, 1.05, 1.1, 1.25, 1.5, 2.0)
 MAX_CEILING = 10.0

@@ -3,7 +3,7 @@ import pytest
 import yaml
 
 from social_metrics.core.errors import SocialMetricsError
-from social_metrics.metrics.legibility.world import World, load_world
+from social_metrics.legibility.world import World, load_world
 from support.worlds import box
 
 BASE = {"start": [1, 5], "goals": [[11, 8], [11, 2]]}

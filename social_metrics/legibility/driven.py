@@ -9,9 +9,9 @@ from social_metrics.core.arrays import Floats
 from social_metrics.core.settings.planning import LegibilitySettings
 from social_metrics.core.trajectories import Track
 from social_metrics.core.vectors import norm
-from social_metrics.metrics.legibility.measure import MAX_STEPS, obstruction, time_to_confidence
-from social_metrics.metrics.legibility.observer import Observer, legibility_of
-from social_metrics.metrics.legibility.world import World
+from social_metrics.legibility.measure import MAX_STEPS, obstruction, time_to_confidence
+from social_metrics.legibility.observer import Observer, legibility_of
+from social_metrics.legibility.world import World
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,10 +8,10 @@ import pytest
 
 from social_metrics.core.files import read_yaml
 from social_metrics.core.settings import Settings
-from social_metrics.metrics.legibility.measure import measure_legibility
-from social_metrics.metrics.legibility.world import load_world, shipped_worlds
-from social_metrics.offline.legibility.proposals import ranking
-from social_metrics.planning.frontier import legibility_frontier
+from social_metrics.legibility.frontier import legibility_frontier
+from social_metrics.legibility.measure import measure_legibility
+from social_metrics.legibility.proposals import ranking
+from social_metrics.legibility.world import load_world, shipped_worlds
 from support.worlds import arcs_by_observer
 
 STRAIGHT = Settings().changed({"legibility.observer": "straight"})

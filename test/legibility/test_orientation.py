@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from social_metrics.metrics.legibility.orientation import orientation
+from social_metrics.legibility.orientation import orientation
 from support.near_collinear import floating_signs, near_collinear, true_signs
 
 

@@ -12,10 +12,10 @@ from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.settings import Settings
 from social_metrics.core.settings.planning import LegibilitySettings
 from social_metrics.core.vectors import norm
-from social_metrics.metrics.legibility.observer import Observer, legibility_of
-from social_metrics.metrics.legibility.polygons import distance_to_segment, rounding
-from social_metrics.metrics.legibility.roadmap import path_length
-from social_metrics.metrics.legibility.world import World, as_points, show_point
+from social_metrics.legibility.observer import Observer, legibility_of
+from social_metrics.legibility.polygons import distance_to_segment, rounding
+from social_metrics.legibility.roadmap import path_length
+from social_metrics.legibility.world import World, as_points, show_point
 
 MAX_STEPS = 100_000
 _RATIO_DECIMALS = 12  # so that a shortest path has exactly 1

@@ -14,11 +14,10 @@ import numpy as np
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.settings import Settings
 from social_metrics.core.settings.planning import OBSERVERS
-from social_metrics.metrics.legibility.measure import measure_legibility
-from social_metrics.metrics.legibility.polygons import Polygon
-from social_metrics.metrics.legibility.roadmap import path_length
-from social_metrics.metrics.legibility.world import World, as_points
-from social_metrics.offline.legibility.paths import PATH_KEYS, points_in
+from social_metrics.legibility.measure import measure_legibility
+from social_metrics.legibility.polygons import Polygon
+from social_metrics.legibility.roadmap import path_length
+from social_metrics.legibility.world import PATH_KEYS, World, as_points, points_in
 
 MAX_PROPOSAL_BYTES = 20_000_000
 _SAME = 1e-4  # legibilities nearer than this are a tie

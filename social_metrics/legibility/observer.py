@@ -8,8 +8,8 @@ import numpy as np
 from social_metrics.core.arrays import Floats
 from social_metrics.core.settings.planning import LegibilitySettings
 from social_metrics.core.vectors import norm
-from social_metrics.metrics.legibility.roadmap import CostToGo
-from social_metrics.metrics.legibility.world import World
+from social_metrics.legibility.roadmap import CostToGo
+from social_metrics.legibility.world import World
 
 
 @dataclass(frozen=True)

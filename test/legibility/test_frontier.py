@@ -1,9 +1,9 @@
 import pytest
 
 from social_metrics.core.errors import SocialMetricsError
-from social_metrics.metrics.legibility.measure import measure_legibility
-from social_metrics.metrics.legibility.world import World
-from social_metrics.planning.frontier import legibility_frontier
+from social_metrics.legibility.frontier import legibility_frontier
+from social_metrics.legibility.measure import measure_legibility
+from social_metrics.legibility.world import World
 from support.worlds import PUBLISHED_FRONTIER, box, reference_world
 
 

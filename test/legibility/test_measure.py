@@ -6,8 +6,8 @@ import pytest
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.frames import rotation_2d
 from social_metrics.core.settings import Settings
-from social_metrics.metrics.legibility.measure import measure_legibility
-from social_metrics.metrics.legibility.world import World
+from social_metrics.legibility.measure import measure_legibility
+from social_metrics.legibility.world import World
 from support.worlds import PUBLISHED, REFERENCE, box, reference_world
 
 STRAIGHT = Settings().changed({"legibility.observer": "straight"})

@@ -5,8 +5,8 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from social_metrics.metrics.legibility.polygons import Polygon
-from social_metrics.metrics.legibility.roadmap import CostToGo, Roadmap, path_length
+from social_metrics.legibility.polygons import Polygon
+from social_metrics.legibility.roadmap import CostToGo, Roadmap, path_length
 from support.worlds import box
 
 

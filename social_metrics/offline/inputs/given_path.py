@@ -3,7 +3,6 @@
 import itertools
 import json
 import re
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,11 +12,10 @@ import yaml
 from social_metrics.core.arrays import Floats
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.files import read_yaml_value
-from social_metrics.metrics.legibility.world import MAX_POINTS, as_points
+from social_metrics.legibility.world import MAX_POINTS, as_points, points_in
 from social_metrics.offline.tables import read_table, read_tracks
 from social_metrics.offline.tables.tracks import ALIASES, column_in_si
 
-PATH_KEYS = ("path", "waypoints", "points", "trajectory")
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _PAIR = re.compile(rf"({_NUMBER})\s*[,;\s]\s*({_NUMBER})")
 
@@ -44,14 +42,6 @@ def read_path(given: str, robot: str) -> GivenPath:
     file = Path(given)
     read = {".yaml": read_yaml_value, ".yml": read_yaml_value, ".json": _read_json}.get(file.suffix.lower())
     return GivenPath(as_points(points_in(read(file)), f"{file}: the path"), False) if read else _read_table(file, robot)
-
-
-def points_in(content: Any) -> Any:
-    """The content itself, or what it has under one of the usual names for a path."""
-    if not isinstance(content, Mapping):
-        return content
-    named = {str(key).lower(): value for key, value in content.items()}
-    return next((named[key] for key in PATH_KEYS if key in named), content)
 
 
 def _read_json(file: Path) -> Any:

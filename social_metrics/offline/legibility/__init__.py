@@ -1,1 +1,0 @@
-"""Files for `social-metrics legibility`: paths and proposals in, prompts and figures out."""
