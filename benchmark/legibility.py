@@ -1,12 +1,10 @@
-"""Legibility against its published values, the orientation test, and whether rankings survive the observer."""
+"""Legibility against its published values, and whether rankings survive the observer."""
 
 from social_metrics.core.settings import Settings
 from social_metrics.legibility.frontier import legibility_frontier
 from social_metrics.legibility.measure import measure_legibility
-from social_metrics.legibility.orientation import orientation
 from social_metrics.legibility.proposals import ranking
 from social_metrics.legibility.world import load_world, shipped_worlds
-from support.near_collinear import floating_signs, near_collinear, true_signs
 from support.worlds import PUBLISHED, PUBLISHED_FRONTIER, arcs_by_observer, reference_world
 
 STRAIGHT = Settings().changed({"legibility.observer": "straight"})
@@ -21,10 +19,6 @@ def main():
             f"straight {measure_legibility(world, None, STRAIGHT).legibility:.4f} ({straight}); "
             f"at {ceiling}: {point.best.legibility:.4f} (best published {best}, certified bound {bound})"
         )
-    cases = near_collinear()
-    truth = true_signs(*cases)
-    exact, plain = ((signs(*cases) != truth).sum() for signs in (orientation, floating_signs))
-    print(f"of {len(truth)} near-collinear cases, the orientation test gets {exact} wrong and floating point {plain}")
     for name in shipped_worlds():
         entrants = arcs_by_observer(load_world(name))
         order, shortest = ranking(entrants), entrants[0][1]

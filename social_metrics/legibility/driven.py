@@ -93,7 +93,7 @@ class Drive:
         self._zones |= {number for number, zone in enumerate(world.keep_out) if zone.is_entered_along(stretch)}
         self._obstructed = self._obstructed or bool(obstruction(world, stretch))
         self._clearance = float(np.fmin.reduce([self._clearance, *(o.clearance(stretch) for o in world.obstacles)]))
-        from_start, to_go = world.cost_to_go.along(np.array([self._points[0], stretch[-1]]))[:, 0]
+        from_start, to_go = world.cost_to_go(np.array([self._points[0], stretch[-1]]))[:, 0]
         is_defined = not self._obstructed and 0 < from_start < math.inf
         self._cost_ratio = float((self._arc[-1] + to_go) / from_start) if is_defined else math.nan
 

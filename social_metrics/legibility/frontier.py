@@ -1,4 +1,4 @@
-"""The most legibility that each allowance of extra length buys."""
+"""Kazmi's frontier: the most legible path under each ceiling on the cost ratio, its length over the shortest."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass

@@ -13,7 +13,6 @@ from social_metrics.core.settings import Settings
 from social_metrics.core.settings.planning import LegibilitySettings
 from social_metrics.core.vectors import norm
 from social_metrics.legibility.observer import Observer, legibility_of
-from social_metrics.legibility.polygons import distance_to_segment, rounding
 from social_metrics.legibility.roadmap import path_length
 from social_metrics.legibility.world import World, as_points, show_point
 
@@ -69,7 +68,7 @@ def measure(world: World, path: Floats, settings: LegibilitySettings, end_tolera
         legibility = float(legibility_of(belief[:, 0], t))
         confident_at = time_to_confidence(belief[:, 0], t, settings)
         # Ends within the tolerance make the way no cheaper.
-        from_start, still_to_go = world.cost_to_go.along(path[[0, -1]])[:, 0]
+        from_start, still_to_go = world.cost_to_go(path[[0, -1]])[:, 0]
         cost_ratio = (length + still_to_go) / from_start if from_start else math.nan
     return PathLegibility(
         settings.observer,
@@ -110,17 +109,15 @@ def resample(paths: Floats, steps: int) -> Floats:
 
 
 def time_to_confidence(true_belief: Floats, t: Floats, settings: LegibilitySettings) -> float:
-    """The first time from which the belief stays confident."""
+    """Kazmi's time to confidence: the first time from which the belief in the true goal stays at the threshold."""
     settled = np.flatnonzero(~(true_belief >= settings.confidence)).max(initial=-1) + 1
     return float(t[settled]) if settled < len(t) else math.nan
 
 
 def obstruction(world: World, path: Floats) -> str:
     """What makes the path impossible to drive; empty if nothing does."""
-    if (beyond := ~world.roadmap.is_within_bounds(path)).any() and (bounds := world.roadmap.bounds):
-        excess = distance_to_segment(path[beyond, None], bounds.corners, bounds.next_corners).min(axis=1)
-        if excess.max() > rounding(path):
-            return f"leaves the bounds at {show_point(path[beyond][excess.argmax()])}"
+    if (bounds := world.roadmap.bounds) and not world.roadmap.is_within_bounds(path).all():
+        return f"leaves the bounds at {show_point(path[bounds.beyond_edges(path).max(axis=0).argmax()])}"
     for number, solid in enumerate(world.roadmap.solids, 1):
         if solid.is_entered_along(path):
             if number <= len(world.obstacles):

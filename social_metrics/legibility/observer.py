@@ -14,7 +14,14 @@ from social_metrics.legibility.world import World
 
 @dataclass(frozen=True)
 class Observer:
-    """P(goal | x) is proportional to prior(goal) exp(rationality (C(start, goal) - C(x, goal)))."""
+    """The Boltzmann-rational observer of Dragan, Lee and Srinivasa (2013): their probability of a goal, given a path.
+
+        P(G | x)  is proportional to  P(G) exp(beta (C(S, G) - C(x, G)))
+
+    S is the start, x the robot's position, and C the optimal cost-to-go. The cost of the path so far, which the paper
+    has too, is the same for every goal and cancels. Departures: cost is length, as in Kazmi's benchmark, and beta is
+    the setting `legibility.rationality`.
+    """
 
     cost_to_go: Callable[[Floats], Floats]  # C, from points (n, 2) to (n, goals)
     priors: Floats
@@ -23,14 +30,14 @@ class Observer:
     @staticmethod
     def of(world: World, settings: LegibilitySettings) -> "Observer":
         is_geodesic = settings.observer == "geodesic"
-        cost_to_go = world.cost_to_go.along if is_geodesic else _straight_to(world.goals)
+        cost_to_go = world.cost_to_go if is_geodesic else _straight_to(world.goals)
         return Observer(cost_to_go, world.priors, settings.rationality)
 
     @staticmethod
     def of_goals(goals: Floats, world: World | None, settings: LegibilitySettings) -> "Observer":
         """For goals that are equally likely, among the obstacles of the world if there is one."""
         is_geodesic = world is not None and settings.observer == "geodesic"
-        cost_to_go = CostToGo(world.roadmap, goals).along if world and is_geodesic else _straight_to(goals)
+        cost_to_go = CostToGo(world.roadmap, goals) if world and is_geodesic else _straight_to(goals)
         return Observer(cost_to_go, np.full(len(goals), 1 / len(goals)), settings.rationality)
 
     def belief(self, paths: Floats) -> Floats:
@@ -46,7 +53,12 @@ class Observer:
 
 
 def legibility_of(true_belief: Floats, t: Floats) -> Floats:
-    """The mean belief in the true goal over the last axis, weighted by the time that is still to go."""
+    """The legibility score of Dragan, Lee and Srinivasa (2013), with their weight f(t) = T - t, over the last axis.
+
+        L = sum P(G* | x_i) (T - t_i) / sum (T - t_i)
+
+    G* is the true goal. Sums over the samples stand for the paper's integrals.
+    """
     to_go = t[-1] - t
     return true_belief @ to_go / to_go.sum()
 

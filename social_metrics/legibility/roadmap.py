@@ -6,7 +6,7 @@ import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats
 from social_metrics.core.vectors import norm
-from social_metrics.legibility.polygons import COMPASS, Polygon, rounding, seam_plugs
+from social_metrics.legibility.polygons import Polygon, rounding, seam_plugs
 
 _PAIRS_AT_ONCE = 50_000  # keeps the temporary arrays small
 
@@ -30,28 +30,19 @@ class Roadmap:
             self.between, self._previous = shortest_path(graph, return_predecessors=True)
 
     def is_within_bounds(self, points: Floats) -> Bools:
-        return self.bounds.covers(points) if self.bounds else np.ones(len(points), dtype=bool)
-
-    def is_near_an_edge(self, points: Floats, reach: float) -> Bools:
-        near = np.zeros(len(points), dtype=bool)
-        for polygon in [*self.solids, *filter(None, [self.bounds])]:
-            near |= (np.abs(polygon.beyond_edges(points)) <= reach).any(axis=-1)
-        return near
+        if self.bounds is None:
+            return np.ones(len(points), dtype=bool)
+        return self.bounds.beyond_edges(points).max(axis=0) <= rounding(self.bounds.corners)
 
     def legs(self, ends: Floats, points: Floats) -> Floats:
         """The straight distance from each of few ends to each of many points; inf where the way is not free."""
-        # With x and y each in one piece, numpy's loops run several times faster.
-        both = np.asfortranarray(np.vstack([ends, points]))
-        points, within = both[len(ends) :], self.is_within_bounds(both)
-        free = within[: len(ends), None] & within[len(ends) :]
+        free = self.is_within_bounds(ends)[:, None] & self.is_within_bounds(points)
+        slack = rounding(ends, points, self.corners)
+        # `Polygon.separation` for all pairs at once. Shapely 1.8 could only take them one by one.
         for solid in self.solids:
-            beyond = ((sides := solid.sides(both)) <= 0).astype(np.float32)
-            beyond_one_edge = beyond[:, : len(ends)].T @ beyond[:, len(ends) :] > 0
-            # From the outline, whatever no edge keeps apart leads inside.
-            is_outside = sides[:, : len(ends)].min(axis=0) < 0
-            rows, columns = np.nonzero(free & ~beyond_one_edge & is_outside[:, None])
-            free &= beyond_one_edge
-            free[rows, columns] = ~solid.is_split_by(ends.T.take(rows, axis=1).T, points.T.take(columns, axis=1).T)
+            end_beyond, point_beyond = ((solid.beyond_edges(each) >= -slack) * 1.0 for each in (ends, points))
+            rows, columns = np.nonzero(free & (end_beyond.T @ point_beyond == 0))
+            free[rows, columns] = solid.beside_lines(ends.take(rows, axis=0), points.take(columns, axis=0)) >= -slack
         (x, y), (end_x, end_y) = points.T, ends.T[..., None]
         return np.where(free, np.sqrt((x - end_x) ** 2 + (y - end_y) ** 2), np.inf)
 
@@ -71,7 +62,7 @@ class Roadmap:
 
 
 class CostToGo:
-    """The length of the shortest way from anywhere to each of some goals."""
+    """The optimal cost-to-go C: the length of the shortest way from anywhere to each of some goals."""
 
     def __init__(self, roadmap: Roadmap, goals: Floats) -> None:
         self._roadmap = roadmap
@@ -83,16 +74,6 @@ class CostToGo:
         """Shape (points, goals); inf from inside an obstacle, and where there is no way."""
         batches = np.array_split(points, 1 + len(points) * len(self._ends) // _PAIRS_AT_ONCE)
         return np.vstack([self._of_batch(batch) for batch in batches])
-
-    def along(self, points: Floats) -> Floats:
-        """The same for points computed on a path, which rounding may have put a hair inside an obstacle."""
-        costs = self(points)
-        lost = np.flatnonzero(np.isinf(costs[:, 0]))
-        hair = 4 * rounding(np.vstack([points[lost], self._ends]))
-        if len(lost) and len(lost := lost[self._roadmap.is_near_an_edge(points[lost], hair)]):
-            nearby = points[lost] + COMPASS[:, None] * hair
-            costs[lost] = self(nearby.reshape(-1, 2)).reshape(len(COMPASS), -1, costs.shape[1]).min(axis=0)
-        return costs
 
     def _of_batch(self, points: Floats) -> Floats:
         costs, to_corners = np.vsplit(self._roadmap.legs(self._ends, points), [len(self._from_corners)])

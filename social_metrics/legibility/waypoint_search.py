@@ -9,10 +9,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from social_metrics.core.arrays import Floats
-from social_metrics.core.vectors import dot
 from social_metrics.legibility.measure import resample
 from social_metrics.legibility.observer import Observer, legibility_of
-from social_metrics.legibility.polygons import Polygon, normals
+from social_metrics.legibility.polygons import Polygon
 from social_metrics.legibility.roadmap import path_length
 
 _POPULATION = 32
@@ -40,10 +39,12 @@ def improve(
         paths[:, 1:-1] = waypoints.reshape(len(waypoints), -1, 2)
         legibility = rough_legibility(paths, observer)
         breach = np.maximum(path_length(paths) - budget, 0)
-        for polygon in avoid:
-            breach += np.maximum(-_separation(polygon, paths), 0).sum(axis=1)
+        starts, ends = paths[:, :-1].reshape(-1, 2), paths[:, 1:].reshape(-1, 2)
+        depths = [-polygon.separation(starts, ends) for polygon in avoid]
         if bounds:
-            breach += np.maximum(bounds.beyond_edges(paths[:, 1:-1]), 0).sum(axis=(1, 2))
+            depths += [*bounds.beyond_edges(waypoints.reshape(-1, 2))]
+        for depth in depths:
+            breach += np.maximum(depth, 0).reshape(len(paths), -1).sum(axis=1)
         allowed = np.where(breach == 0, legibility, 0)
         if allowed.max() > best_legibility:
             best, best_legibility = paths[allowed.argmax()], allowed.max()
@@ -86,11 +87,3 @@ def _evolve(merit: Callable[[Floats], Floats], mean: Floats, first_spread: float
             fittest
         ]
         spread *= np.exp(spread_rate / (1 + spread_rate) * (np.linalg.norm(drift) / np.sqrt(size - 0.5) - 1))
-
-
-def _separation(polygon: Polygon, paths: Floats) -> Floats:
-    """For each segment, the widest gap to the polygon across an edge or across itself; negative where they overlap."""
-    beyond = polygon.beyond_edges(paths)
-    across_edges = np.minimum(beyond[:, :-1], beyond[:, 1:]).max(axis=-1)
-    beside = dot(polygon.corners - paths[:, :-1, None], normals(np.diff(paths, axis=1))[:, :, None])
-    return np.maximum(across_edges, np.maximum(beside.min(axis=-1), -beside.max(axis=-1)))

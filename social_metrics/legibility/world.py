@@ -194,5 +194,5 @@ def _require_free(what: str, point: Floats, obstacles: tuple[Polygon, ...], road
     if not roadmap.is_within_bounds(point[None])[0]:
         raise SocialMetricsError(f"{what} {show_point(point)} is outside the bounds; move it, or widen them")
     if np.isinf(roadmap.legs(point[None], point[None])).all():
-        holders = (number for number, each in enumerate(obstacles, 1) if each.covers(point[None])[0])
+        holders = (number for number, each in enumerate(obstacles, 1) if each.beyond_edges(point[None]).max() <= 0)
         raise SocialMetricsError(f"{what} {show_point(point)} is inside obstacle {next(holders, 1)}; move it out")

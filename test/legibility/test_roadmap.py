@@ -49,6 +49,10 @@ def test_a_slanted_seam_stays_closed_when_its_corners_are_rounded():
     assert cost([upper, lower], (-3, -1), (6, 2)) > 18
 
 
+def test_a_seam_stays_closed_to_a_path_from_far_away():
+    assert cost([box(1, 2, 0, 1), box(1, 2, -1, 0)], (-1e6, 0), (3, 0)) > 1e6 + 3.4
+
+
 def side(a, b, c):
     return (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
 
