@@ -104,6 +104,34 @@ def test_reading_goes_on_after_a_hole(name, tmp_path):
     assert "damaged" in problems[0]
 
 
+@pytest.mark.parametrize("name", ["zstd mcap", "lz4 ros 1"])
+def test_reading_goes_on_after_a_hole_in_a_file_that_is_cut_short_too(name, tmp_path):
+    path = FILES[name](tmp_path / "bag")
+    whole = path.read_bytes()
+    path.write_bytes(whole[: len(whole) // 4] + bytes(12_000) + whole[len(whole) // 4 + 12_000 : len(whole) * 3 // 4])
+    payloads, problems = read(path)
+    assert {PAYLOADS[0], PAYLOADS[90]} <= set(payloads) < set(PAYLOADS)
+    assert "damaged" in problems[0] and any("truncated" in problem for problem in problems)
+
+
+def test_a_ros1_topic_whose_first_chunk_is_lost_is_known_from_the_index(tmp_path):
+    path = FILES["ros 1"](tmp_path / "bag")
+    with path.open("r+b") as file:
+        file.seek(400)
+        file.write(bytes(4096))
+    payloads, problems = read(path)
+    assert len(payloads) > 130 and payloads == PAYLOADS[-len(payloads) :]
+    assert "damaged" in problems[0]
+
+
+def test_an_encrypted_ros1_bag_is_refused_with_the_remedy(tmp_path):
+    fields = (b"op=\x03", b"index_pos=" + bytes(8), b"conn_count=\0\0\0\0", b"chunk_count=\0\0\0\0", b"encryptor=aes")
+    header = b"".join(len(field).to_bytes(4, "little") + field for field in fields)
+    (tmp_path / "a.bag").write_bytes(b"#ROSBAG V2.0\n" + len(header).to_bytes(4, "little") + header + bytes(4))
+    with pytest.raises(SocialMetricsError, match="rosbag decrypt"):
+        Bag(tmp_path / "a.bag")
+
+
 def test_half_of_a_real_database_is_recovered(tmp_path):
     whole = recording("rosbag2_robot", "macfirst_floor_take_2", "macfirst_floor_take_2_0.db3")
     (tmp_path / "half.db3").write_bytes(whole.read_bytes()[: whole.stat().st_size // 2])

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from rosbags.typesys import Stores, TypesysError, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
-from social_metrics.offline.bags.compression import ZSTD_MAGIC, decompress
-from social_metrics.offline.bags.storage import Payload
+from social_metrics.offline.bags.storage import ZSTD_MAGIC, decompress
 from social_metrics.wire.common import Message
 from social_metrics.wire.layouts import typestore_with
 
@@ -26,14 +25,14 @@ class Codec:
     encoding: str
     layout: str
 
-    def to_cdr(self, data: Payload) -> Payload:
+    def to_cdr(self, data: bytes) -> bytes:
         if self.encoding == "ros1":
-            return self._store().ros1_to_cdr(data, self.type)
+            return bytes(self._store().ros1_to_cdr(data, self.type))
         # CDR never starts like zstd, so this needs no metadata.
-        return decompress("zstd", data) if data[: len(ZSTD_MAGIC)] == ZSTD_MAGIC else data
+        return decompress("zstd", data) if data.startswith(ZSTD_MAGIC) else data
 
-    def decode(self, data: Payload) -> Message:
-        return self._store().deserialize_cdr(memoryview(self.to_cdr(data)), self.type)
+    def decode(self, data: bytes) -> Message:
+        return self._store().deserialize_cdr(self.to_cdr(data), self.type)
 
     def is_known(self) -> bool:
         return self.encoding in ("cdr", "ros1") and self.type in self._store().fielddefs

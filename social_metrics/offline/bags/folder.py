@@ -8,7 +8,7 @@ from pathlib import Path
 
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.files import read_yaml
-from social_metrics.offline.bags.opening import open_storage
+from social_metrics.offline.bags.formats import open_storage
 from social_metrics.offline.bags.storage import Damage
 
 METADATA = "metadata.yaml"

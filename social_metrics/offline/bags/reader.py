@@ -16,8 +16,8 @@ from social_metrics.core.errors import MalformedMessage, SocialMetricsError
 from social_metrics.core.frames import Link
 from social_metrics.offline.bags.codec import Codec, type_name
 from social_metrics.offline.bags.folder import METADATA, absolute, bag_stem, read_manifest
-from social_metrics.offline.bags.opening import open_storage
-from social_metrics.offline.bags.storage import Channel, Damage, Payload, Qos, Storage
+from social_metrics.offline.bags.formats import open_storage
+from social_metrics.offline.bags.storage import Channel, Damage, Qos, Storage
 from social_metrics.wire.common import Message
 from social_metrics.wire.motion import TRANSFORMS, decode_links
 
@@ -132,15 +132,15 @@ class Bag:
                         "neither in the bag nor known; record it as CDR in MCAP, which stores layouts"
                     )
 
-        def convert(codec: Codec, data: Payload) -> Message:
-            return bytes(codec.to_cdr(data)) if codec.type in undecoded else codec.decode(data)
+        def convert(codec: Codec, data: bytes) -> Message:
+            return codec.to_cdr(data) if codec.type in undecoded else codec.decode(data)
 
         for topic, nanoseconds, message in self._stream(names, convert):
             yield topic, nanoseconds / 1e9, message
 
     def raw(self, topics: Iterable[str | None]) -> Iterator[tuple[str, int, bytes]]:
         """The topic, the bag time in nanoseconds and the message as CDR, in the order of bag time."""
-        return self._stream({name for name in topics if name}, lambda codec, data: bytes(codec.to_cdr(data)))
+        return self._stream({name for name in topics if name}, Codec.to_cdr)
 
     def report(self, problem: str) -> None:
         """Record a loss of data, once."""
@@ -179,7 +179,7 @@ class Bag:
             self.report(f"{missing} of the {sum(promised.values())} messages that {METADATA} lists are missing")
 
     def _stream(
-        self, names: set[str], convert: Callable[[Codec, Payload], Content]
+        self, names: set[str], convert: Callable[[Codec, bytes], Content]
     ) -> Iterator[tuple[str, int, Content]]:
         given: Counter[str] = Counter()
         undecodable: Counter[str] = Counter()
@@ -201,7 +201,7 @@ class Bag:
             if failed := undecodable[name]:
                 self.report(f"{failed} of the {count} messages on {name} are damaged or no {self.topics[name].type}")
 
-    def _records(self, storage: Storage, names: set[str]) -> Iterator[tuple[int, str, Codec | None, Payload]]:
+    def _records(self, storage: Storage, names: set[str]) -> Iterator[tuple[int, str, Codec | None, bytes]]:
         wanted = {
             number: (channel.topic, _codec(channel) if channel.type == self.topics[channel.topic].type else None)
             for number, channel in storage.channels.items()

@@ -60,7 +60,9 @@ class SalvagedDatabase(Storage):
         for channel in self.channels.values():
             channel.layout = self._layouts.get(channel.type, "")
         for time, number, _ in self._messages.values():
-            self._count(time, number)
+            if number in self.channels:
+                self.channels[number].count += 1
+                self.start, self.end = min(self.start, time), max(self.end, time)
 
     def records(self, channels: Collection[int]) -> Iterator[Record]:
         for _, (time, channel, cell) in sorted(self._messages.items(), key=lambda item: (item[1][0], item[0])):

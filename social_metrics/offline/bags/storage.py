@@ -1,19 +1,23 @@
 """What the three file formats have in common."""
 
 import abc
-import heapq
+import bz2
 import itertools
 import math
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
-Payload = bytes | memoryview
-Record = tuple[int, int, Payload]  # bag time in nanoseconds, channel, data
+import lz4.frame
+import zstandard
+
+Record = tuple[int, int, bytes]  # bag time in nanoseconds, channel, data
 
 # Far above any real chunk or message. It keeps a damaged length field from exhausting the memory.
 MAX_BLOCK_BYTES = 1 << 30
+ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+_STEP_BYTES = 1 << 22
 
 
 class Damage(Exception):
@@ -68,82 +72,20 @@ class Storage(abc.ABC):
     def close(self) -> None:
         """Let go of the file."""
 
-    def _count(self, time: int, channel: int) -> None:
-        if channel in self.channels:
-            self.channels[channel].count += 1
-            self.start, self.end = min(self.start, time), max(self.end, time)
 
-
-@dataclass
-class Chunk:
-    """A stretch of a file that is read at once."""
-
-    offset: int
-    length: int
-    start: int  # the earliest bag time in it
-    channels: set[int] = field(default_factory=set)  # empty if unknown
-
-
-class ChunkedStorage(Storage):
-    """A format whose messages come in chunks, which may overlap in time."""
-
-    def __init__(self, path: Path, report: Callable[[str], None]) -> None:
-        super().__init__(path, report)
-        self._size = path.stat().st_size
-        self._file = path.open("rb")
-        self._chunks: list[Chunk] = []
-        try:
-            self._open()
-        except BaseException:
-            self.close()
-            raise
-
-    @abc.abstractmethod
-    def _open(self) -> None:
-        """Fill in the channels, the span of time and the chunks."""
-
-    @abc.abstractmethod
-    def _unpack(self, block: memoryview) -> Iterable[Record]:
-        """The messages in a chunk. Raises Damage."""
-
-    def records(self, channels: Collection[int]) -> Iterator[Record]:
-        waiting: list[tuple[int, int, Record]] = []
-        arrival = itertools.count()
-        for chunk in sorted(self._chunks, key=lambda chunk: chunk.start):
-            if chunk.channels and chunk.channels.isdisjoint(channels):
-                continue
-            while waiting and waiting[0][0] <= chunk.start:
-                yield heapq.heappop(waiting)[2]
-            for record in self._salvage(chunk):
-                if record[1] in channels:
-                    heapq.heappush(waiting, (record[0], next(arrival), record))
-        while waiting:
-            yield heapq.heappop(waiting)[2]
-
-    def close(self) -> None:
-        self._file.close()
-
-    def _read(self, offset: int, length: int) -> memoryview:
-        """The bytes there, or fewer at the end of the file."""
-        if not 0 <= offset <= self._size:
-            return memoryview(b"")
-        self._file.seek(offset)
-        return memoryview(self._file.read(min(length, self._size - offset, MAX_BLOCK_BYTES)))
-
-    def _salvage(self, chunk: Chunk) -> Iterator[Record]:
-        try:
-            yield from self._unpack(self._read(chunk.offset, chunk.length))
-        except Damage as damage:
-            self.report(str(damage))
-
-    def _survey(self, offset: int, length: int) -> None:
-        """Take in a chunk that no index describes."""
-        chunk = Chunk(offset, length, 0)
-        times = []
-        for time, channel, _ in self._salvage(chunk):
-            self._count(time, channel)
-            chunk.channels.add(channel)
-            times.append(time)
-        if times:
-            chunk.start = min(times)
-            self._chunks.append(chunk)
+def decompress(method: str, data: bytes) -> bytes:
+    """One chunk or message. Of data that were cut short it gives the beginning."""
+    try:
+        if method == "zstd":
+            reader = zstandard.ZstdDecompressor().stream_reader(data)
+            steps = iter(lambda: reader.read(_STEP_BYTES), b"")
+            return b"".join(itertools.islice(steps, MAX_BLOCK_BYTES // _STEP_BYTES))
+        if method == "lz4":
+            return lz4.frame.LZ4FrameDecompressor().decompress(data, MAX_BLOCK_BYTES)
+        if method == "bz2":
+            return bz2.BZ2Decompressor().decompress(data, MAX_BLOCK_BYTES)
+    except (zstandard.ZstdError, RuntimeError, OSError) as error:
+        raise Damage(f"is damaged: some {method} data cannot be unpacked") from error
+    if method not in ("", "none"):
+        raise Damage(f"is damaged, or packed in an unknown way ({method[:20]!r})")
+    return data

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import yaml
+from mcap.writer import CompressionType, Writer
 
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.files import as_text, write_text
@@ -28,8 +29,6 @@ class BagWriter:
     """Never overwrites. If the process is killed, all but the last half second can be recovered."""
 
     def __init__(self, folder: str | Path) -> None:
-        from mcap.writer import CompressionType, Writer  # late, so that a command that only reads starts sooner
-
         self.folder = Path(folder)
         if self.folder.exists() and (not self.folder.is_dir() or any(self.folder.iterdir())):
             raise SocialMetricsError(f"{self.folder}: exists already, and a bag is never overwritten; rename it")
