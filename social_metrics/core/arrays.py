@@ -1,4 +1,4 @@
-"""Names for numpy array types, and two functions whose numpy forms are slow on small arrays."""
+"""Names for numpy array types."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -13,13 +13,3 @@ if TYPE_CHECKING:
 else:
     # The robot's numpy cannot subscript these types.
     Floats = Ints = Bools = np.ndarray
-
-
-def indices(chosen: Bools) -> Ints:
-    """As `np.flatnonzero`, without its four layers of calls."""
-    return chosen.ravel().nonzero()[0]
-
-
-def between(values: Floats, least: Floats | float, most: Floats | float) -> Floats:
-    """As `np.clip`, in a tenth of the time that the robot's numpy takes."""
-    return np.minimum(np.maximum(values, least), most)

@@ -4,7 +4,7 @@ import enum
 
 import numpy as np
 
-from social_metrics.core.arrays import Floats, Ints, between
+from social_metrics.core.arrays import Floats, Ints
 from social_metrics.core.vectors import dot
 from social_metrics.motion.noise import SIGNIFICANT
 from social_metrics.motion.prediction import closest_encounter, distance_after, time_to_closest
@@ -27,7 +27,7 @@ class Reason(enum.IntEnum):
 
 def noise_floor(velocity_std: Floats) -> Floats:
     """The least relative speed that is not put down to noise."""
-    return between(SIGNIFICANT * velocity_std, STILL, UNMISTAKABLE)
+    return np.clip(SIGNIFICANT * velocity_std, STILL, UNMISTAKABLE)
 
 
 def believed(v: Floats, min_speed: Floats | float) -> Floats:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from social_metrics.core.arrays import Floats, Ints, between
+from social_metrics.core.arrays import Floats, Ints
 from social_metrics.core.vectors import Points
 
 LONGEST_STEP = 1.5  # s; a longer one is a gap
@@ -64,7 +64,7 @@ class AveragedVelocity:
         is_known = np.isfinite(age) & step.is_short
         moved, age = np.where(is_known, position - trail, 0), np.where(is_known, age, 1.0)
         noise = self._noise.update(position, step)
-        kept = np.exp(-step.dt / between(noise / _VELOCITY_NOISE, _VELOCITY_TIME, _LONGEST_VELOCITY_TIME))
+        kept = np.exp(-step.dt / np.clip(noise / _VELOCITY_NOISE, _VELOCITY_TIME, _LONGEST_VELOCITY_TIME))
         self._trail, self._age = position - kept * moved, kept * age * is_known
         # Or noise would set people who stand in motion, and apart from each other.
         is_real = np.abs(moved) >= _STILL * np.minimum(noise, _VELOCITY_NOISE * age)

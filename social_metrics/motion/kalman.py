@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from social_metrics.core.arrays import Bools, Floats, Ints, between
+from social_metrics.core.arrays import Bools, Floats, Ints
 from social_metrics.core.settings.perception import TrackerSettings
 
 PLANE = np.eye(2)
@@ -127,7 +127,7 @@ class InteractingModels:
         cost = (squared_distance(residual, spread) + np.log(determinant(spread))) / 2
         before = tracks["agility"][rows]
         odds = before / (1 - before) * np.exp(np.minimum(cost[:, 0] - cost[:, 1], 30))
-        agility = between(odds / (1 + odds), _LEAST_CHANCE, 1 - _LEAST_CHANCE)
+        agility = np.clip(odds / (1 + odds), _LEAST_CHANCE, 1 - _LEAST_CHANCE)
         _store(tracks, rows, *correct(modes, covariances, cross, residual, spread), agility)
 
     def loosen(self, tracks: NDArray[Any], rows: Ints | Bools, doubt: Floats) -> None:

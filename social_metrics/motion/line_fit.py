@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from social_metrics.core.arrays import Bools, Floats, between
+from social_metrics.core.arrays import Bools, Floats
 from social_metrics.core.vectors import TINY, norm, or_zero
 from social_metrics.motion.noise import SWAY_MEMORY, TRACKER_MEMORY, scatter, sway
 from social_metrics.motion.spline import SAME_MOMENT
@@ -130,7 +130,7 @@ def _steadied(sharp: Present, line: _Lines, as_given: Bools) -> Estimates:
     sharp_variance = sharp.velocity_std**2
     disagreement = norm(line.velocity[:, :2] - line.velocity[:, 2:] - sharp.v) / np.maximum(sharp.velocity_std, TINY)
     share = line.velocity_variance / np.maximum(line.velocity_variance + sharp_variance, TINY)
-    share = np.maximum(share, between(disagreement - MANOEUVRE, 0.0, 1.0))
+    share = np.maximum(share, np.clip(disagreement - MANOEUVRE, 0.0, 1.0))
     share = np.where(as_given | np.isnan(share), 1.0, share)
 
     def blend(steady: Floats, quick: Floats) -> Floats:

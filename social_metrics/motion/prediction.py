@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from social_metrics.core.arrays import Floats, between
+from social_metrics.core.arrays import Floats
 from social_metrics.core.vectors import TINY, dot, norm
 
 
@@ -42,7 +42,7 @@ def least_pttc(r: Floats, v: Floats, duration: Floats | float = math.inf) -> tup
     miss, time = closest_encounter(r, v)
     speed = np.maximum(norm(v), TINY)
     # PTTC is least when the way left to the closest point equals the miss distance.
-    way_left = between(miss, (time - duration) * speed, time * speed)
+    way_left = np.clip(miss, (time - duration) * speed, time * speed)
     squared_distance = way_left**2 + miss**2
     apart = time <= 0
     return (

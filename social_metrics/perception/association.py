@@ -1,11 +1,11 @@
 """Which detection belongs to which track: the likeliest assignment of all at once."""
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 
-from social_metrics.core.arrays import Floats, Ints, indices
+from social_metrics.core.arrays import Bools, Floats, Ints
 from social_metrics.core.detections import Detections
 from social_metrics.motion import kalman
-from social_metrics.perception.assignment import best_pairs
 from social_metrics.perception.personhood import POSSIBLE
 from social_metrics.perception.tracks import Tracks, seen_at
 
@@ -51,9 +51,23 @@ def associate(tracks: Tracks, now: float, detections: Detections, agile_noise: f
         gains += _lidar_gains(tracks, rows, detections, columns, metres)
     else:
         gains += _camera_gains(tracks, rows, detections, columns)
-    possible = indices((distance < _GATE) & (gains > 0))
+    possible = np.flatnonzero((distance < _GATE) & (gains > 0))
     chosen = possible[best_pairs(rows[possible], columns[possible], gains[possible])]
     return rows[chosen], columns[chosen]
+
+
+def best_pairs(rows: Ints, columns: Ints, gains: Floats) -> Bools:
+    """Which pairs share no row or column and have the greatest sum of gains, all positive."""
+    chosen = (np.bincount(rows)[rows] == 1) & (np.bincount(columns)[columns] == 1)
+    # The solver's time grows with the square of the tracks, so it gets only the pairs that have a rival.
+    if len(contested := np.flatnonzero(~chosen)):
+        i, j = (np.unique(each[contested], return_inverse=True)[1] for each in (rows, columns))
+        matrix = np.zeros((i.max() + 1, j.max() + 1))
+        matrix[i, j] = gains[contested]
+        is_assigned = np.zeros(matrix.shape, bool)
+        is_assigned[linear_sum_assignment(matrix, maximize=True)] = True
+        chosen[contested] = is_assigned[i, j]
+    return chosen
 
 
 def _lidar_gains(tracks: Tracks, rows: Ints, detections: Detections, columns: Ints, metres: Floats) -> Floats:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from social_metrics.core.arrays import Bools, Floats, between, indices
+from social_metrics.core.arrays import Bools, Floats
 from social_metrics.core.cloud import Cloud
 from social_metrics.core.detections import Detections
 from social_metrics.core.frames import Transform
@@ -14,7 +14,6 @@ from social_metrics.perception.segmentation import Segmenter
 from social_metrics.perception.shapes import Outlines, Shapes
 from social_metrics.perception.sweep import Sweep, Twist, prepare_sweep
 
-_HEAP = 16 << 20  # bytes
 _FEWEST_POINTS = 4
 _SMALLEST_TOP = 0.75  # m
 _HIGHEST_BOTTOM = 1.4  # m: what begins higher is a lamp, a sign or a branch
@@ -34,8 +33,6 @@ class Detector:
     """Finds people without a map and without memory: each cloud stands alone."""
 
     def __init__(self, settings: Settings) -> None:
-        # Freeing one large block makes glibc keep its heap, which it would give back and fault in again for each cloud.
-        np.empty(_HEAP, np.uint8)
         self._settings = settings
         self._segmenter = Segmenter(settings.lidar.max_range)
 
@@ -63,7 +60,7 @@ class Detector:
         is_cut = outline.top > sweep.top_of_view(outline.middle) - _VIEW_EDGE
         kept = (outline.points >= _FEWEST_POINTS) & (is_cut | (outline.top > _SMALLEST_TOP))
         kept &= outline.bottom < _HIGHEST_BOTTOM
-        members = indices(kept[thing])
+        members = np.flatnonzero(kept[thing])
         if not len(members):
             return {}
         thing, height = (np.cumsum(kept) - 1)[thing[members]], height[members]
@@ -95,7 +92,7 @@ def _centres(outline: Outlines, shape: Shapes, is_cut: Bools) -> tuple[Floats, F
     The near side of a body lies half a mean chord before its centre, and the mean chord is its area over its width.
     """
     stature = np.where(is_cut, 1.0, np.minimum((outline.top + outline.beam_gap) / _ADULT_HEIGHT, 1.0))
-    depth = between(_TRUNK_AREA * stature**2 / (2 * shape.width), *_DEPTH_TO_CENTRE)
+    depth = np.clip(_TRUNK_AREA * stature**2 / (2 * shape.width), *_DEPTH_TO_CENTRE)
     ahead = shape.surface / np.maximum(np.hypot(*shape.surface.T), _SMALLEST)[:, None]
     doubt = (
         _SIGMA_OF_POINT**2 / outline.points

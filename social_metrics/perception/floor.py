@@ -4,7 +4,7 @@ import functools
 
 import numpy as np
 
-from social_metrics.core.arrays import Bools, Floats, Ints, indices
+from social_metrics.core.arrays import Bools, Floats, Ints
 
 _CELL = 1.0  # m
 _TOLERANCE = 0.1  # m: how far a cell's lowest point may lie from the floor and still be floor
@@ -12,7 +12,7 @@ _LOW_QUANTILE = 0.25  # of the cells' lowest points; what lies under it are refl
 _SCALES = [_TOLERANCE * share for share in (5, 3, 1.8, 1.1, 0.7, 0.5)]  # m: the plane fit tightens round by round
 _BELOW_LENIENCY = 2.5  # a point under the plane is that much likelier to be floor than one above it
 _UPRIGHT_WEIGHT = 0.2  # of a cell in which something rises from the lowest point
-_TILT_PRIOR = 8.0  # m^2: keeps the plane level when the cells say little
+_TILT_PRIOR = np.diag([8.0, 8.0, 0.0])  # m^2: keeps the plane level when the cells say little
 _BLUR = 1.2  # m over which the floor bends
 _GROWTH_ROUNDS = 3
 _PLANE_WEIGHT = 0.02  # of one cell, so that the plane holds wherever no floor is seen
@@ -55,7 +55,7 @@ class Floor:
         lowest = np.full(self._side**2, -1)
         falling = (-z).argsort()
         lowest[cell_of[falling]] = falling
-        cells = indices(lowest >= 0)
+        cells = np.flatnonzero(lowest >= 0)
         rise = z - z[lowest[cell_of]]
         votes = 2.0 * (rise < _TOLERANCE) - (rise < 4 * _TOLERANCE)
         return cells, lowest[cells], np.bincount(cell_of, votes)[cells] > 0
@@ -63,12 +63,12 @@ class Floor:
     def _bend(self, cells: Ints, above_plane: Floats) -> Floats:
         """The floor's height above the plane, grown outwards from the cells that lie on it."""
         blur, bend = _blur(self._side), np.zeros((self._side, self._side))
-        sums, was_floor = np.zeros((2, self._side**2)), None
+        sums, was_floor = np.zeros((2, self._side**2)), np.zeros(len(cells), bool)
         for _ in range(_GROWTH_ROUNDS):
             is_floor = np.abs(above_plane - bend.ravel()[cells]) < _TOLERANCE
-            if (chosen := is_floor.tobytes()) == was_floor:
+            if np.array_equal(is_floor, was_floor):
                 break
-            was_floor = chosen
+            was_floor = is_floor
             sums[0, cells], sums[1, cells] = is_floor * above_plane, is_floor
             total, weight = blur @ sums.reshape(2, self._side, self._side) @ blur
             bend = total / (weight + _PLANE_WEIGHT)
@@ -93,20 +93,12 @@ def _is_layer(height: Floats, contrast: float) -> bool:
     return bool(layer > contrast * (above + below))
 
 
-def _lower_plane(points: Floats, trust: Floats) -> tuple[float, float, float]:
+def _lower_plane(points: Floats, weights: Floats) -> list[float]:
     """The slopes along x and y and the height at the origin. `points` has the rows x, y, 1 and z."""
-    plane = 0.0, 0.0, _low_level(points[3])
+    design, z = points[:3], points[3]
+    plane = np.array([0.0, 0.0, _low_level(z)])
     for scale in _SCALES:
-        above = np.dot((-plane[0] / scale, -plane[1] / scale, -plane[2] / scale, 1 / scale), points)
-        weighted = points * (trust / np.square(1 + np.square(np.maximum(above, above / -_BELOW_LENIENCY))))
-        plane = _fitted_plane(weighted.dot(points.T).tolist())
-    return plane
-
-
-def _fitted_plane(sums: list[list[float]]) -> tuple[float, float, float]:
-    """From the weighted sums of products. numpy's solver takes ten times as long over three unknowns."""
-    (xx, xy, x, xz), (_, yy, y, yz), (_, _, weight, z), _ = sums
-    xx, xy, yy = xx - x * x / weight + _TILT_PRIOR, xy - x * y / weight, yy - y * y / weight + _TILT_PRIOR
-    xz, yz, determinant = xz - x * z / weight, yz - y * z / weight, xx * yy - xy * xy
-    along_x, along_y = (yy * xz - xy * yz) / determinant, (xx * yz - xy * xz) / determinant
-    return along_x, along_y, (z - along_x * x - along_y * y) / weight
+        above = (z - plane @ design) / scale
+        weighted = design * (weights / (1 + np.maximum(above, above / -_BELOW_LENIENCY) ** 2) ** 2)
+        plane = np.linalg.solve(weighted @ design.T + _TILT_PRIOR, weighted @ z)
+    return plane.tolist()

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from social_metrics.core.arrays import Bools, Floats, Ints, between, indices
+from social_metrics.core.arrays import Bools, Floats, Ints
 from social_metrics.motion import kalman
 from social_metrics.perception.association import FRESH
 from social_metrics.perception.personhood import POSSIBLE
@@ -20,17 +20,17 @@ _SAME_PERSON_GATE = 9.0  # squared standard deviations
 
 def predecessor(tracks: Tracks, row: int, now: float, gone: Bools) -> int | None:
     """The lost person whom a newly trusted track continues."""
-    lost = indices((tracks["id"] > 0) & ~gone)
+    lost = np.flatnonzero((tracks["id"] > 0) & ~gone)
     miss = _misses(tracks, np.array([row]), lost)[0] / (_SLACK + _STRAYING * (now - seen_at(tracks)[lost]))
     return int(lost[miss.argmin()]) if miss.min(initial=np.inf) < 1 else None
 
 
 def are_returning(tracks: Tracks, now: float, vantages: Sequence[Vantage]) -> Bools:
     """Tracks that need no proof of their own, since they began on a lost person's way, where nothing stood before."""
-    lost = indices((tracks["id"] > 0) & (seen_at(tracks) < now - _OVERLAP))
+    lost = np.flatnonzero((tracks["id"] > 0) & (seen_at(tracks) < now - _OVERLAP))
     found = np.zeros(len(tracks), bool)
     if len(lost) and vantages:
-        rows = indices((tracks["id"] == 0) & (tracks["hits"] > 1) & (tracks["shape"] > POSSIBLE / 2))
+        rows = np.flatnonzero((tracks["id"] == 0) & (tracks["hits"] > 1) & (tracks["shape"] > POSSIBLE / 2))
         rows = rows[(tracks["lidar_t"][rows] >= vantages[-1].t) & (_misses(tracks, rows, lost) < _SLACK).any(axis=1)]
         if len(rows):
             places = tracks["state"][rows, :2]
@@ -45,7 +45,7 @@ def _misses(tracks: Tracks, rows: Ints, lost: Ints) -> Floats:
     seen = seen_at(tracks)
     start = tracks["last_place"][lost]
     way, offset = tracks["state"][lost, :2] - start, tracks["state"][rows, None, :2] - start
-    share = between((offset * way).sum(axis=2) / ((way * way).sum(axis=1) + 1e-9), 0, 1)
+    share = np.clip((offset * way).sum(axis=2) / ((way * way).sum(axis=1) + 1e-9), 0, 1)
     follows = seen[lost] < np.minimum(seen[rows] - _OVERLAP / 2, tracks["born"][rows] + _OVERLAP)[:, None]
     return np.where(follows, np.linalg.norm(offset - share[..., None] * way, axis=2), np.inf)
 
@@ -60,8 +60,8 @@ def duplicates(tracks: Tracks, now: float, gone: Bools) -> Iterator[tuple[int, i
     """Pairs of rows that are one person, of whom each sensor has made a track: the LiDAR's first."""
     is_person = (tracks["id"] > 0) & ~gone
     by_lidar, by_camera = now - tracks["lidar_t"] < FRESH, now - tracks["camera_t"] < FRESH
-    for row in indices(is_person & by_camera & ~by_lidar):
-        others = indices(is_person & by_lidar & (tracks["camera_t"] < tracks["camera_t"][row] - FRESH))
+    for row in np.flatnonzero(is_person & by_camera & ~by_lidar):
+        others = np.flatnonzero(is_person & by_lidar & (tracks["camera_t"] < tracks["camera_t"][row] - FRESH))
         if len(others):
             spread = tracks["covariance"][others, :2, :2] + tracks["camera_covariance"][row]
             distance = kalman.squared_distance(tracks["state"][others, :2] - tracks["state"][row, :2], spread)

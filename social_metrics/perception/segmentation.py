@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from social_metrics.core.arrays import Bools, Floats, Ints, indices
+from social_metrics.core.arrays import Bools, Floats, Ints
 from social_metrics.perception.grid import Grid, components, disc, roots
 
 _FINE_CELL = 0.05  # m: cells 0.15 m apart never touch
@@ -11,7 +11,7 @@ _SURFACE_SHARE = 0.25  # of the fullest cell nearby; a cell with fewer points is
 _LONGEST_GROUP = 1.7  # m: three people abreast. Anything longer is structure
 _BODY_BLUR = 0.13  # m: enough to give a body one peak of density, and two bodies two
 _NEARBY = disc(2.0)
-_TOUCHING = indices((np.abs(_NEARBY).max(axis=1) == 1) & (_NEARBY @ (3, 1) > 0))  # each pair of cells once
+_TOUCHING = np.flatnonzero((np.abs(_NEARBY).max(axis=1) == 1) & (_NEARBY @ (3, 1) > 0))  # each pair of cells once
 _ARMS_REACH = disc(0.52 / _FINE_CELL)
 _BLURRED = disc(2.3)
 _BLUR_WEIGHTS = np.exp(-0.5 * (np.hypot(*_BLURRED.T) * _COARSE_CELL / _BODY_BLUR) ** 2)
@@ -39,13 +39,13 @@ class Segmenter:
         self._cell_of = self._fine.fill(x, y)
         counts = np.bincount(self._cell_of, minlength=len(self._fine))
         cell_x, cell_y = self._fine.centres()
-        cells = indices(~self._structure(counts, cell_x, cell_y))[1:]
+        cells = np.flatnonzero(~self._structure(counts, cell_x, cell_y))[1:]
         cell_x, cell_y, counts = cell_x[cells], cell_y[cells], counts[cells]
         thing, count = self._peaks(cell_x, cell_y, counts)
         thing_of = np.full(len(self._fine), -1)
         thing_of[cells] = np.where(_on_walls(thing, count, cell_x - origin[0], cell_y - origin[1], counts), -1, thing)
         things = thing_of[self._cell_of]
-        rows = indices(things >= 0)
+        rows = np.flatnonzero(things >= 0)
         return rows, things[rows], count
 
     def count_around(self, places: Floats, counted: Bools) -> Floats:
@@ -60,12 +60,12 @@ class Segmenter:
         is_surface = counts >= _SURFACE_SHARE * counts_nearby.max(axis=0)
         is_surface[0] = False
         touching = nearby[_TOUCHING]
-        links = indices(is_surface[touching] & is_surface)
+        links = np.flatnonzero(is_surface[touching] & is_surface)
         piece = components(len(counts), links % len(counts), touching.ravel()[links])
         sizes = np.maximum(np.bincount(piece), 1)
         mean_x, mean_y, mean_square = (np.bincount(piece, term) / sizes for term in (x, y, x * x + y * y))
         is_long = (12 * (mean_square - mean_x**2 - mean_y**2) > _LONGEST_GROUP**2)[piece]
-        faint = indices(~is_surface)
+        faint = np.flatnonzero(~is_surface)
         is_long[faint] = is_long[nearby[counts_nearby[:, faint].argmax(axis=0), faint]]
         is_long[0] = False
         return is_long
@@ -79,7 +79,7 @@ class Segmenter:
         # The root keeps a pillar, with all its points in a few cells, from swallowing someone beside it.
         density = _BLUR_WEIGHTS @ np.sqrt(np.bincount(cell_of, counts, len(grid)))[around] + cells * _TIE_BREAK
         parent = around[density[around[:_ADJACENT]].argmax(axis=0), cells]
-        peaks = indices(parent == cells)[1:]
+        peaks = np.flatnonzero(parent == cells)[1:]
         rivals = grid.neighbours(_ONE_BODY, peaks)
         parent[peaks] = rivals[(density * (parent == cells))[rivals].argmax(axis=0), np.arange(len(peaks))]
         number = np.cumsum(parent == cells) - 1
@@ -101,7 +101,7 @@ def _on_walls(thing: Ints, count: int, x: Floats, y: Floats, counts: Ints) -> Bo
     is_wall = (mean - half_difference < _WALL_THICKNESS**2) & (
         squared_length > np.where(is_grazing, _SHORTEST_WALL, _WIDER_THAN_BODY) ** 2
     )
-    walls = indices(is_wall)[:_MOST_WALLS]
+    walls = np.flatnonzero(is_wall)[:_MOST_WALLS]
     if not len(walls):
         return np.zeros(len(thing), bool)
     dx, dy = mx[:, None] - mx[walls], my[:, None] - my[walls]

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from social_metrics.core.arrays import Floats, Ints, indices
+from social_metrics.core.arrays import Floats, Ints
 from social_metrics.core.detections import Detections
 from social_metrics.core.scene import FacingCue, People, Scene
 from social_metrics.core.settings.perception import TrackerSettings
@@ -79,7 +79,7 @@ class History:
         present: list[list[tuple[str, Floats]]] = [[] for _ in scenes]
         for person, rows in sorted(by_person.items()):
             sightings = np.array(sorted(rows))
-            steps = indices((stamps >= sightings[:, _STAMP].min()) & (stamps <= sightings[:, _STAMP].max()))
+            steps = np.flatnonzero((stamps >= sightings[:, _STAMP].min()) & (stamps <= sightings[:, _STAMP].max()))
             state, covariance = _smoothed(sightings, stamps[steps], settings)
             ages = [_ages(sightings[sightings[:, _IS_CAMERA] == sensor, _STAMP], stamps[steps]) for sensor in (0, 1)]
             for step, row in zip(steps, np.column_stack([state, covariance.reshape(-1, 16), *ages]), strict=True):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from social_metrics.core.arrays import Floats, Ints, indices
+from social_metrics.core.arrays import Floats
 from social_metrics.core.cloud import Cloud
 from social_metrics.core.detections import View
 from social_metrics.core.frames import Transform
@@ -55,7 +55,7 @@ def prepare_sweep(cloud: Cloud, mounting: Transform, twist: Twist, settings: Set
     x, y, z = rays + origin
     is_body = (np.abs(x) < robot.length / 2 + lidar.body_margin) & (np.abs(y) < robot.width / 2 + lidar.body_margin)
     is_near = (x * x + y * y < lidar.max_range**2) & ~is_body
-    near = indices(is_near)
+    near = np.flatnonzero(is_near)
     if not len(near):
         return None
     near = near[:: _stride(len(near), _SAMPLES)]
@@ -68,19 +68,12 @@ def prepare_sweep(cloud: Cloud, mounting: Transform, twist: Twist, settings: Set
         _deskew(x, y, time, twist)
         rays[0], rays[1] = x - origin[0], y - origin[1]
     sensor_height = float(origin[2, 0] - floor.under(origin[0], origin[1])[0])
-    view = build_view(sensor_height, _columns(rays, indices(is_upright | is_body)), background)
-    rows = indices(is_upright)
+    blocking = np.flatnonzero(is_upright | is_body)
+    view = build_view(sensor_height, np.array([axis[blocking] for axis in rays]), background)
+    rows = np.flatnonzero(is_upright)
     time = None if time is None else time[rows]
-    return Sweep(
-        x[rows],
-        y[rows],
-        height[rows],
-        time,
-        view,
-        floor,
-        mounting,
-        math.asin(min(max(sines.max(), -1), 1)),
-    )
+    elevation = math.asin(min(max(sines.max(), -1), 1))
+    return Sweep(x[rows], y[rows], height[rows], time, view, floor, mounting, elevation)
 
 
 def _returns(cloud: Cloud) -> tuple[Floats, Floats | None]:
@@ -90,18 +83,14 @@ def _returns(cloud: Cloud) -> tuple[Floats, Floats | None]:
         rays = np.array([cloud.x[::stride], cloud.y[::stride], cloud.z[::stride]], np.float32)
         squared = np.einsum("ij,ij->j", rays, rays)
     nearest = _NEAREST_IF_DENSE[: len(squared)] if stride == 1 and len(squared) > _DENSE else _NO_RETURN**2
-    rows = indices((squared > nearest) & (squared < _FARTHEST_RETURN**2))
+    rows = np.flatnonzero((squared > nearest) & (squared < _FARTHEST_RETURN**2))
+    rays = np.array([axis[rows] for axis in rays])
     if cloud.time is None:
-        return _columns(rays, rows), None
+        return rays, None
     with np.errstate(over="ignore"):
         time = cloud.time[::stride].astype(np.float32)[rows]
     time[~(np.abs(time) < _LONGEST_SWEEP)] = 0
-    return _columns(rays, rows), time
-
-
-def _columns(rays: Floats, chosen: Ints) -> Floats:
-    """Row by row, which the robot's numpy does three times faster than all at once."""
-    return np.array([row[chosen] for row in rays])
+    return rays, time
 
 
 def _stride(count: int, most: int) -> int:

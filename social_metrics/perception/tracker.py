@@ -1,5 +1,6 @@
 """One tracker for both sensors, in a world-fixed frame."""
 
+import dataclasses
 import itertools
 import math
 from collections import deque
@@ -7,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from social_metrics.core.arrays import Bools, Ints, indices
+from social_metrics.core.arrays import Bools, Ints
 from social_metrics.core.detections import Detections
 from social_metrics.core.scene import People, RobotState
 from social_metrics.core.settings import Settings
@@ -17,7 +18,7 @@ from social_metrics.perception.agreement import Agreement
 from social_metrics.perception.association import FRESH, associate
 from social_metrics.perception.identity import are_returning, duplicates, is_part_of_someone, predecessor
 from social_metrics.perception.smoothing import History
-from social_metrics.perception.tracks import blank_tracks, changed, in_world, joined, seen_at, select
+from social_metrics.perception.tracks import blank_tracks, in_world, seen_at, select
 from social_metrics.perception.view import Vantage
 
 _VANTAGES = 40  # clouds
@@ -66,7 +67,7 @@ class Tracker:
         # Only a cloud that has come says that someone is hidden.
         is_followed = (tracks["lidar_t"] >= self._lidar_t - coast) & (self.now - tracks["lidar_t"] < coast + silence)
         is_filmed = self.now - tracks["camera_t"] < silence
-        tracks = joined(tracks, (tracks["id"] > 0) & (is_followed | is_filmed | is_blind), 0)
+        tracks = tracks[(tracks["id"] > 0) & (is_followed | is_filmed | is_blind)]
         return People(
             tuple(map(str, tracks["id"].tolist())),
             tracks["state"][:, :2].copy(),
@@ -115,7 +116,7 @@ class Tracker:
         if dropped.any():
             if self._history:
                 self._history.end(self._tracks["serial"][dropped])
-            self._tracks = joined(self._tracks, ~dropped, 0)
+            self._tracks = self._tracks[~dropped]
 
     def _without_pictures(self, camera: Detections) -> Detections:
         """Drop posters and reflections: people whom the camera sees where the LiDAR sees a flat wall."""
@@ -125,7 +126,7 @@ class Tracker:
         # Near the end of the LiDAR's range a wall would go unseen, so there the camera's word is not taken.
         blur = 3 * np.sqrt(camera.covariance[:, 0, 0] + camera.covariance[:, 1, 1])
         is_checked = np.hypot(*(camera.position - vantage.origin).T) + blur + _BODY_RADIUS < vantage.reach
-        camera = changed(camera, score=camera.score * is_checked)
+        camera = dataclasses.replace(camera, score=camera.score * is_checked)
         return select(camera, ~vantage.saw_wall(camera.position, camera.covariance))
 
     def _correct(self, rows: Ints, detections: Detections, columns: Ints) -> None:
@@ -140,10 +141,10 @@ class Tracker:
         """Give each unpaired detection a track, and return all pairs."""
         is_new = np.ones(len(detections), bool)
         is_new[columns] = False
-        new, count = indices(is_new), len(self._tracks)
+        new, count = np.flatnonzero(is_new), len(self._tracks)
         if not len(new):
             return rows, columns
-        self._tracks = joined(self._tracks, np.ones(count, bool), len(new))
+        self._tracks = np.append(self._tracks, blank_tracks(len(new)))
         born = self._tracks[count:]
         born["serial"] = self._serials + np.arange(len(new))
         self._serials += len(new)
@@ -171,13 +172,13 @@ class Tracker:
         # Scores that come without a view are another detector's, and are taken as they are.
         is_under_way = bool(self._vantages) and math.hypot(*robot.velocity, robot.yaw_rate) > trust.STANDING
         is_person = trust.are_people(tracks, self.now, is_under_way, self._settings.trust_shape)
-        for row in indices(~is_person & (tracks["id"] > 0)).tolist():
+        for row in np.flatnonzero(~is_person & (tracks["id"] > 0)).tolist():
             tracks["former_id"][row], tracks["id"][row] = tracks["id"][row], 0
             if self._history:
                 self._history.doubt(tracks["serial"][row])
         dropped = np.zeros(len(tracks), bool)
         is_person |= are_returning(tracks, self.now, self._vantages)
-        for row in indices(is_person & (tracks["id"] == 0)).tolist():
+        for row in np.flatnonzero(is_person & (tracks["id"] == 0)).tolist():
             earlier = predecessor(tracks, row, self.now, dropped)
             if earlier is None and is_part_of_someone(tracks, row, self.now):
                 continue

@@ -1,5 +1,6 @@
 """The tracker's table: a row for each thing that it follows, person or not."""
 
+import dataclasses
 from typing import Any
 
 import numpy as np
@@ -51,16 +52,10 @@ _BLANK = np.array(
     [tuple(default for _, default in _COLUMNS.values())],
     np.dtype([(name, kind) for name, (kind, _) in _COLUMNS.items()], align=True),
 )
-_BYTES = np.dtype((np.void, _BLANK.itemsize))
 
 
 def blank_tracks(count: int) -> Tracks:
-    return _BLANK.view(_BYTES).repeat(count).view(_BLANK.dtype)
-
-
-def joined(tracks: Tracks, kept: Bools, added: int) -> Tracks:
-    """The kept rows and then new ones. Rows are copied as bytes, since numpy copies records field by field."""
-    return np.concatenate([tracks.view(_BYTES)[kept], blank_tracks(added).view(_BYTES)]).view(_BLANK.dtype)
+    return _BLANK.repeat(count)
 
 
 def seen_at(tracks: Tracks) -> Floats:
@@ -74,7 +69,7 @@ def in_world(detections: Detections, robot: RobotState) -> Detections:
     is_usable = (np.abs(detections.position) < _FARTHEST).all(axis=1) & (np.abs(detections.time_offset) < 1)
     is_usable &= (a + d < _FARTHEST) & (a >= 0) & (a * d >= b * b) & (d >= 0)
     usable, turn = select(detections, is_usable), rotation_2d(robot.yaw)
-    return changed(
+    return dataclasses.replace(
         usable,
         origin=turn @ usable.origin + robot.position,
         position=usable.position @ turn.T + robot.position,
@@ -89,9 +84,6 @@ def select(detections: Detections, rows: Bools) -> Detections:
     if np.count_nonzero(rows) == len(rows):
         return detections
     whole = ("t", "sensor", "origin", "view")
-    return changed(detections, **{name: v[rows] for name, v in vars(detections).items() if name not in whole})
-
-
-def changed(detections: Detections, **columns: Any) -> Detections:
-    """As `dataclasses.replace`, in a third of its time."""
-    return Detections(**vars(detections) | columns)
+    return dataclasses.replace(
+        detections, **{name: v[rows] for name, v in vars(detections).items() if name not in whole}
+    )

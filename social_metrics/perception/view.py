@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from social_metrics.core.arrays import Bools, Floats, Ints, between, indices
+from social_metrics.core.arrays import Bools, Floats, Ints
 from social_metrics.core.detections import View
 
 _ROWS, _COLUMNS = 16, 576
@@ -31,34 +31,19 @@ def build_view(height: float, obstacles: Floats, others: Floats) -> View:
     distance = np.sqrt(x * x + y * y) + np.float32(1e-3)
     slope, count = z / distance, obstacles.shape[1]
     lowest, highest = max(float(slope.min(initial=0)), -_STEEPEST), min(float(slope.max(initial=0)), _STEEPEST) + 1e-3
-    rows = np.floor(between((slope - lowest) * (_ROWS / (highest - lowest)), 0, _ROWS - 1))
-    cells = (rows * _COLUMNS + _column_of(x, y)).astype(np.intp)
+    rows = np.clip((slope - lowest) * (_ROWS / (highest - lowest)), 0, _ROWS - 1).astype(np.intp)
+    columns = np.minimum((np.arctan2(y, x) + math.pi) * (_COLUMNS / math.tau), _COLUMNS - 1)
+    cells = rows * _COLUMNS + columns.astype(np.intp)
     ranges = np.zeros(_ROWS * _COLUMNS, np.uint16)
     ranges[cells[count:]] = _CLEAR
     cells, values = cells[:count], (distance[:count] * _PER_METRE + 1).astype(np.uint16)
-    # The last write to a cell wins, so the nearer points write again. numpy 1.21's minimum.at is ten times slower.
+    # The last write to a cell wins, so the nearer points write again.
+    # With `np.minimum.at`, a VLP-16 cloud takes 13 % longer on the robot's numpy 1.21.
     for _ in range(_MINIMUM_ROUNDS):
         ranges[cells] = values
-        nearer = indices(values < ranges[cells])[::-1]
+        nearer = np.flatnonzero(values < ranges[cells])[::-1]
         cells, values = cells[nearer], values[nearer]
     return View(height, lowest, highest, ranges.reshape(_ROWS, _COLUMNS))
-
-
-def _column_of(x: Floats, y: Floats) -> Floats:
-    """arctan2 would cost more than all the rest, so the bearing is looked up by the way round a diamond."""
-    side = 1 - x / (np.abs(x) + np.abs(y) + np.float32(1e-9))
-    return _DIAMOND_COLUMNS[((np.copysign(side, y) + 2) * (_DIAMOND_STEPS / 4)).astype(np.intp)]
-
-
-def _diamond_columns() -> Floats:
-    way = (np.arange(_DIAMOND_STEPS + 1).clip(max=_DIAMOND_STEPS - 1) + 0.5) * (4 / _DIAMOND_STEPS) - 2
-    x = 1 - np.abs(way)
-    bearing = np.arctan2(np.copysign(1 - np.abs(x), way), x)
-    return np.floor((bearing + math.pi) * (_COLUMNS / math.tau)).astype(np.float32)
-
-
-_DIAMOND_STEPS = 8192
-_DIAMOND_COLUMNS = _diamond_columns()
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,7 +101,7 @@ class Vantage:
         share = ((heights - view.height) / distance[:, None] - view.lowest_slope) / (
             view.highest_slope - view.lowest_slope
         )
-        rows = between(share * count, 0, count - 1).astype(np.intp)
+        rows = np.clip(share * count, 0, count - 1).astype(np.intp)
         return view.ranges[rows[:, :, None], columns[:, None]]
 
 
