@@ -14,7 +14,7 @@ from benchmark._peer_stack import PeerDetector, PeerTracker
 from social_metrics.core.detections import Detections
 from social_metrics.core.frames import Transform
 from social_metrics.core.settings import Settings
-from social_metrics.perception.detector import Detector
+from social_metrics.perception.lidar.detector import Detector
 from social_metrics.pipeline.tracker import TrackerStage
 from social_metrics.wire.cloud import CLOUD, decode_cloud, encode_cloud
 from social_metrics.wire.layouts import build

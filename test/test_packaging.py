@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import pytest
 
 from social_metrics.core.files import shipped
-from social_metrics.core.version import VERSION
+from social_metrics.core.installation import VERSION
 
 ROOT = shipped()
 SHIPPED = ("social_metrics", "config", "msg", "resource")

@@ -14,9 +14,8 @@ from pathlib import Path
 from typing import NoReturn
 
 from social_metrics.core.errors import SocialMetricsError, explained, suggestion
-from social_metrics.core.installation import explained_imports
+from social_metrics.core.installation import VERSION, explained_imports
 from social_metrics.core.settings import load_settings
-from social_metrics.core.version import VERSION
 
 COMMANDS = {
     "track": "track people in a bag of raw sensor data",

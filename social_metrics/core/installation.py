@@ -1,10 +1,12 @@
-"""Known ways in which the installed packages break each other."""
+"""The release, and known ways in which the installed packages break each other."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 
 from social_metrics.core.errors import SocialMetricsError
+
+VERSION = "0.1.0"  # as in package.xml
 
 
 def _version(package: str) -> str:

@@ -1,12 +1,16 @@
-"""Refuses an output before the work begins, if it cannot be written or would cost an input or a recording."""
+"""Refuses an output before the work begins if it cannot be written or would cost an input; and the room on a disk."""
 
 import os
+import shutil
 from pathlib import Path
 
 from social_metrics.core.errors import SocialMetricsError
 
 _FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
 _BAG_SUFFIXES = (".db3", ".db3-wal", ".mcap", ".bag", ".active", ".zstd")
+
+LOW_DISK = 2e9  # bytes: a minute of a 64-beam LiDAR
+FULL_DISK = 1e8  # bytes kept free for closing a bag and storing a rating
 
 
 def check_output_folder(folder: Path) -> None:
@@ -36,3 +40,9 @@ def check_output_figure(output: Path, *inputs: Path) -> None:
     if output.suffix.lower() not in _FIGURE_SUFFIXES:
         raise SocialMetricsError(f"{output}: is no figure's name; end it in .png, .svg or .pdf")
     check_output_file(output, *inputs)
+
+
+def free_bytes(path: Path) -> int:
+    """The room on the disk that holds `path`, or will hold it."""
+    path = path.absolute()
+    return shutil.disk_usage(next(folder for folder in (path, *path.parents) if folder.exists())).free

@@ -2,12 +2,12 @@
 
 import math
 
-from social_metrics.core.bodies import Bodies
 from social_metrics.core.detections import Detections
 from social_metrics.core.frames import Mountings
 from social_metrics.core.health import Finding, Level
+from social_metrics.core.sensors import Bodies
 from social_metrics.core.settings import Settings
-from social_metrics.perception.bodies import detect_bodies
+from social_metrics.perception.camera import detect_bodies
 from social_metrics.wire.common import Message
 from social_metrics.wire.zed import decode_bodies
 

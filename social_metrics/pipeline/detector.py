@@ -4,15 +4,15 @@ import dataclasses
 from collections import deque
 from collections.abc import Iterable
 
-from social_metrics.core.cloud import Cloud
 from social_metrics.core.detections import Detections
 from social_metrics.core.frames import Link, MissingMounting, Mountings, rotation_2d
 from social_metrics.core.health import Finding, Level
 from social_metrics.core.odometry import Odometry
+from social_metrics.core.sensors import Cloud
 from social_metrics.core.settings import Settings
 from social_metrics.motion.ego import Ego
-from social_metrics.perception.detector import Detector
-from social_metrics.perception.sweep import Twist
+from social_metrics.perception.lidar.detector import Detector
+from social_metrics.perception.lidar.sweep import Twist
 
 _WAITING_CLOUDS = 20
 

@@ -10,8 +10,8 @@ from social_metrics.core.odometry import Odometry
 from social_metrics.core.scene import Scene
 from social_metrics.core.settings import Settings
 from social_metrics.motion.ego import Ego
-from social_metrics.perception.smoothing import History
-from social_metrics.perception.tracker import Tracker
+from social_metrics.perception.tracking.smoothing import History
+from social_metrics.perception.tracking.tracker import Tracker
 
 _WAITING = 100  # frames of detections
 _PATIENCE = 2.0  # s that a frame waits for odometry; a stamp further off than this is another clock's

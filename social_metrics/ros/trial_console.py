@@ -13,7 +13,7 @@ from pathlib import Path
 from rclpy.node import Node
 
 from social_metrics.core.health import Level
-from social_metrics.offline.disk import FULL_DISK, free_bytes
+from social_metrics.offline.outputs import FULL_DISK, free_bytes
 from social_metrics.ros.embedded import embedded_node, spin_for
 from social_metrics.ros.recording import Recorder
 

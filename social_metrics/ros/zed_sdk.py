@@ -15,8 +15,8 @@ from typing import Any
 
 import numpy as np
 
-from social_metrics.core.bodies import BODY_FORMATS
 from social_metrics.core.errors import SocialMetricsError
+from social_metrics.core.sensors import BODY_FORMATS
 from social_metrics.wire.zed import OBJECT_RECORD, serialize_skeletons
 
 OPENING, OPEN, DEGRADED, FAILED, ENDED = "opening", "open", "degraded", "failed", "ended"

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats
-from social_metrics.core.bodies import BODY_FORMATS, KEYPOINTS, TrackingState
 from social_metrics.core.frames import Transform
+from social_metrics.core.sensors import BODY_FORMATS, KEYPOINTS, TrackingState
 from social_metrics.sim.anatomy import HEAD, JOINTS, Anatomy
 from social_metrics.sim.scenario import Person, Poster, Scenario
 from social_metrics.sim.solids import CYLINDER, Solids, sight_blocked

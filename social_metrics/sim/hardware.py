@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from social_metrics.core.bodies import BODY_FORMATS
 from social_metrics.core.frames import Sensor, Transform
+from social_metrics.core.sensors import BODY_FORMATS
 from social_metrics.core.settings.declaration import Section, SettingError, setting
 
 DAY = 86_400.0

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from social_metrics.core.arrays import Floats
-from social_metrics.core.cloud import Cloud
 from social_metrics.core.errors import MalformedMessage
+from social_metrics.core.sensors import Cloud
 from social_metrics.wire.common import Fields, Message, header_fields, seconds
 
 CLOUD = "sensor_msgs/msg/PointCloud2"

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from social_metrics.core.bodies import KEYPOINT_SLOTS, Bodies
 from social_metrics.core.errors import MalformedMessage
+from social_metrics.core.sensors import KEYPOINT_SLOTS, Bodies
 from social_metrics.wire.cdr import CdrReader, Serialised
 from social_metrics.wire.common import Message, seconds, stamp_fields
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.optimize import linear_sum_assignment
 
-from social_metrics.perception.association import best_pairs
+from social_metrics.perception.tracking.association import best_pairs
 
 
 def test_gains_as_much_as_solving_the_whole_matrix():

@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from social_metrics.core.bodies import KEYPOINTS, TrackingState
+from social_metrics.core.sensors import KEYPOINTS, TrackingState
 from social_metrics.sim.hardware import Faults, Outage, Rig
 from social_metrics.sim.scenario import Person, Poster, Robot, Scenario, Step, Wall
 from social_metrics.sim.simulation import START, Simulation

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from social_metrics.core.cloud import Cloud
 from social_metrics.core.frames import Transform
+from social_metrics.core.sensors import Cloud
 from social_metrics.core.settings import Settings
-from social_metrics.perception.detector import Detector
+from social_metrics.perception.lidar.detector import Detector
 from social_metrics.pipeline.tracker import TrackerStage
 
 MATCHED_WITHIN = 0.5  # m

@@ -9,12 +9,11 @@ import yaml
 
 from social_metrics.core.errors import suggestion
 from social_metrics.core.files import atomic_path, read_yaml
-from social_metrics.core.settings.camera import CameraSettings
 from social_metrics.core.settings.declaration import Declaration, SettingError
 from social_metrics.core.settings.engagement import EngagementSettings
 from social_metrics.core.settings.guard import GuardSettings
 from social_metrics.core.settings.metrics import ClassicSettings, ComfortSettings, ConflictSettings, EncounterSettings
-from social_metrics.core.settings.perception import LidarSettings, TrackerSettings
+from social_metrics.core.settings.perception import CameraSettings, LidarSettings, TrackerSettings
 from social_metrics.core.settings.planning import AdvisorSettings, LegibilitySettings
 from social_metrics.core.settings.robot import MountingSettings, RobotSettings
 from social_metrics.core.settings.safe_filter import SafeFilterSettings

@@ -9,7 +9,7 @@ from mcap.writer import CompressionType, Writer
 
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.files import as_text, write_text
-from social_metrics.core.version import VERSION
+from social_metrics.core.installation import VERSION
 from social_metrics.offline.bags.folder import METADATA
 from social_metrics.wire.layouts import layout_text
 

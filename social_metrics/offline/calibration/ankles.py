@@ -7,10 +7,10 @@ import numpy as np
 from scipy.optimize import least_squares
 
 from social_metrics.core.arrays import Floats, Ints
-from social_metrics.core.bodies import Bodies
 from social_metrics.core.frames import Transform
+from social_metrics.core.sensors import Bodies
 from social_metrics.offline.calibration.fitting import levelled, standard_errors
-from social_metrics.perception.bodies import named_keypoints
+from social_metrics.perception.camera import named_keypoints
 
 ANKLE_HEIGHT = 0.07  # m: 4 % of an adult's height
 _FARTHEST = 8.0  # m

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats
-from social_metrics.core.cloud import Cloud
 from social_metrics.core.frames import Transform
+from social_metrics.core.sensors import Cloud
 from social_metrics.offline.calibration.fitting import Undetermined, levelled
 
 _NEAREST, _FARTHEST = 0.5, 10.0  # m: nearer is the robot itself, and farther no floor is flat

@@ -9,8 +9,8 @@ from typing import Any
 from tqdm import tqdm
 
 from social_metrics.core.arrays import Floats
-from social_metrics.core.bodies import Bodies
 from social_metrics.core.errors import MalformedMessage
+from social_metrics.core.sensors import Bodies
 from social_metrics.core.settings import Settings
 from social_metrics.core.trajectories import Trajectories
 from social_metrics.offline.bags import Bag

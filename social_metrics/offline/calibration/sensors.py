@@ -9,8 +9,8 @@ import numpy as np
 from transforms3d.euler import euler2mat, mat2euler
 
 from social_metrics.core.arrays import Floats
-from social_metrics.core.bodies import Bodies
 from social_metrics.core.frames import MissingMounting, Mountings, Sensor, Transform
+from social_metrics.core.sensors import Bodies
 from social_metrics.core.settings import Settings
 from social_metrics.offline.bags import Bag
 from social_metrics.offline.calibration.agreement import WALK, Agreement, fit_agreement
@@ -19,7 +19,7 @@ from social_metrics.offline.calibration.fitting import Undetermined
 from social_metrics.offline.calibration.floor import fit_floor
 from social_metrics.offline.calibration.recording import Samples, lidar_tracks, read_images, sample_sweeps
 from social_metrics.offline.calibration.scanner import fit_scanner
-from social_metrics.perception.bodies import detect_bodies
+from social_metrics.perception.camera import detect_bodies
 
 # The standard errors beyond which a fit is refused. Beyond half of them it gets a warning.
 ERROR_LIMITS = {"x": 0.03, "y": 0.03, "yaw": math.radians(0.5), "stamp offset": 0.015}

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from social_metrics.core.health import Finding, Level
 from social_metrics.core.installation import numpy_clash, wrong_pyzed
-from social_metrics.offline.disk import LOW_DISK, free_bytes
+from social_metrics.offline.outputs import LOW_DISK, free_bytes
 
 _A_DAY_OF_TRIALS = 40e9  # bytes: 160 trials of 30 s with a 16-beam LiDAR
 

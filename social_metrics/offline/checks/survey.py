@@ -4,12 +4,12 @@ from collections import deque
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from social_metrics.core.cloud import Cloud
 from social_metrics.core.detections import Detections
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.frames import Link, MissingMounting, Mountings, Sensor, Transform
 from social_metrics.core.health import Finding
 from social_metrics.core.scene import Scene
+from social_metrics.core.sensors import Cloud
 from social_metrics.core.settings import Settings
 from social_metrics.motion.ego import Ego
 from social_metrics.offline.bags import Bag, Topic

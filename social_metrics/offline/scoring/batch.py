@@ -12,8 +12,8 @@ from tqdm import tqdm
 
 from social_metrics.core.errors import SocialMetricsError, suggestion
 from social_metrics.core.files import write_text
+from social_metrics.core.installation import VERSION
 from social_metrics.core.settings import Settings, write_settings
-from social_metrics.core.version import VERSION
 from social_metrics.legibility.world import load_world
 from social_metrics.offline.inputs import InputOptions
 from social_metrics.offline.report.page import write_report

@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
+from social_metrics.core.installation import VERSION
 from social_metrics.core.settings.metrics import COMFORT_VARIABLES
-from social_metrics.core.version import VERSION
 from social_metrics.offline.dataframes import aligned, shown
 from social_metrics.offline.study.association import PERMUTATIONS
 from social_metrics.offline.study.refit import COMFORTABLE_FROM

@@ -13,25 +13,25 @@ from social_metrics.core.detections import Detections
 from social_metrics.core.scene import People, RobotState
 from social_metrics.core.settings import Settings
 from social_metrics.motion.kalman import InteractingModels
-from social_metrics.perception import facing, trust
-from social_metrics.perception.agreement import Agreement
-from social_metrics.perception.association import FRESH, associate
-from social_metrics.perception.identity import are_returning, duplicates, is_part_of_someone, predecessor
-from social_metrics.perception.smoothing import History
-from social_metrics.perception.tracks import blank_tracks, in_world, seen_at, select
-from social_metrics.perception.view import Vantage
+from social_metrics.perception.lidar.range_image import RangeImage
+from social_metrics.perception.tracking import confirmation, facing
+from social_metrics.perception.tracking.agreement import Agreement
+from social_metrics.perception.tracking.association import LOST_AFTER, associate
+from social_metrics.perception.tracking.reidentification import duplicates, is_part_of_someone, predecessor, reappeared
+from social_metrics.perception.tracking.smoothing import History
+from social_metrics.perception.tracking.tracks import blank_tracks, in_world, seen_at, select
 
-_VANTAGES = 40  # clouds
+_IMAGES = 40  # clouds
 _BODY_RADIUS = 0.3  # m
-_ESTABLISHED = 5  # detections, after which a thing is remembered while it is hidden
-_THING_MEMORY = 2.0  # s
+_ESTABLISHED = 5  # detections, after which an unconfirmed track is kept while it is hidden
+_CLUTTER_MEMORY = 2.0  # s
 _CAMERA_DISCOUNT = 6.0  # on its variance beside the LiDAR, since its errors last for many frames
 _SLOWING = 1.5  # s in which a hidden person's presumed speed falls to a third
 _DROP_OUT = 0.5  # s: sensors lose a few frames now and then
 
 
 class Tracker:
-    """Follows everything of about a person's size, and reports what has earned trust.
+    """Tracks everything of about a person's size, and reports the tracks that are confirmed as people.
 
     Args:
         ids: Where new people's ids come from.
@@ -46,7 +46,7 @@ class Tracker:
         self._history = history
         self._motion = InteractingModels(settings.tracker)
         self._tracks = blank_tracks(0)
-        self._vantages: deque[Vantage] = deque(maxlen=_VANTAGES)
+        self._images: deque[RangeImage] = deque(maxlen=_IMAGES)
         self._lidar_origin = np.full(2, np.nan)
         self._lidar_t = -math.inf
 
@@ -55,9 +55,9 @@ class Tracker:
         self._advance(detections.t)
         # Most frames of a camera show nobody.
         if len(detections) or detections.sensor == "lidar":
-            self._absorb(in_world(detections, robot), robot)
-        facing.note_walking(self._tracks, self.now)
-        self._judge(robot)
+            self._take_detections(in_world(detections, robot), robot)
+        facing.update_heading(self._tracks, self.now)
+        self._assign_ids(robot)
 
     def people(self) -> People:
         """Everyone who is reported, as of `now`."""
@@ -65,9 +65,9 @@ class Tracker:
         coast, silence = self._settings.max_coast, max(self._settings.max_coast, _DROP_OUT)
         is_blind = np.hypot(*(tracks["state"][:, :2] - self._lidar_origin).T) < self._lidar.min_range + _BODY_RADIUS
         # Only a cloud that has come says that someone is hidden.
-        is_followed = (tracks["lidar_t"] >= self._lidar_t - coast) & (self.now - tracks["lidar_t"] < coast + silence)
-        is_filmed = self.now - tracks["camera_t"] < silence
-        tracks = tracks[(tracks["id"] > 0) & (is_followed | is_filmed | is_blind)]
+        by_lidar = (tracks["lidar_t"] >= self._lidar_t - coast) & (self.now - tracks["lidar_t"] < coast + silence)
+        by_camera = self.now - tracks["camera_t"] < silence
+        tracks = tracks[(tracks["id"] > 0) & (by_lidar | by_camera | is_blind)]
         return People(
             tuple(map(str, tracks["id"].tolist())),
             tracks["state"][:, :2].copy(),
@@ -78,22 +78,22 @@ class Tracker:
             **facing.facing_columns(tracks, self.now),
         )
 
-    def _absorb(self, detections: Detections, robot: RobotState) -> None:
+    def _take_detections(self, detections: Detections, robot: RobotState) -> None:
         if detections.sensor == "camera":
-            detections = self._without_pictures(detections)
-            self.agreement.note(self._tracks, self.now, detections, robot)
+            detections = self._without_posters(detections)
+            self.agreement.update(self._tracks, self.now, detections, robot)
         else:
             self._lidar_origin, self._lidar_t = detections.origin, detections.t
             if detections.view:
-                vantage = Vantage(detections.t, detections.origin, robot.yaw, self._lidar.max_range, detections.view)
-                self._vantages.append(vantage)
+                image = RangeImage(detections.t, detections.origin, robot.yaw, self._lidar.max_range, detections.view)
+                self._images.append(image)
         rows, columns = associate(self._tracks, self.now, detections, self._settings.agile_noise)
         if detections.sensor == "camera":
-            is_supported = detections.t - self._tracks["lidar_t"][rows] < FRESH
+            is_supported = detections.t - self._tracks["lidar_t"][rows] < LOST_AFTER
             detections.covariance[columns[is_supported]] *= _CAMERA_DISCOUNT
         self._correct(rows, detections, columns)
         rows, columns = self._start_tracks(rows, detections, columns)
-        self._note(rows, detections, columns)
+        self._update_evidence(rows, detections, columns)
 
     def _advance(self, t: float) -> None:
         if t <= self.now:
@@ -102,14 +102,14 @@ class Tracker:
         memory = np.where(
             tracks["id"] > 0,
             self._settings.max_occlusion,
-            np.where(tracks["hits"] < _ESTABLISHED, FRESH, _THING_MEMORY),
+            np.where(tracks["hits"] < _ESTABLISHED, LOST_AFTER, _CLUTTER_MEMORY),
         )
         self._drop(t - seen_at(tracks) > memory)
         tracks = self._tracks
         if len(tracks):
             # Hidden furniture stays where it is, and a hidden person may have stopped.
             slowing = np.where(tracks["id"] > 0, math.exp((self.now - t) / _SLOWING), 0.0)
-            self._motion.predict(tracks, t - self.now, np.where(self.now - seen_at(tracks) > FRESH, slowing, 1.0))
+            self._motion.predict(tracks, t - self.now, np.where(self.now - seen_at(tracks) > LOST_AFTER, slowing, 1.0))
         self.now = t
 
     def _drop(self, dropped: Bools) -> None:
@@ -118,22 +118,22 @@ class Tracker:
                 self._history.end(self._tracks["serial"][dropped])
             self._tracks = self._tracks[~dropped]
 
-    def _without_pictures(self, camera: Detections) -> Detections:
+    def _without_posters(self, camera: Detections) -> Detections:
         """Drop posters and reflections: people whom the camera sees where the LiDAR sees a flat wall."""
-        vantage = min(self._vantages, key=lambda vantage: abs(vantage.t - camera.t), default=None)
-        if vantage is None or abs(vantage.t - camera.t) > FRESH or not len(camera):
+        image = min(self._images, key=lambda image: abs(image.t - camera.t), default=None)
+        if image is None or abs(image.t - camera.t) > LOST_AFTER or not len(camera):
             return camera
-        # Near the end of the LiDAR's range a wall would go unseen, so there the camera's word is not taken.
-        blur = 3 * np.sqrt(camera.covariance[:, 0, 0] + camera.covariance[:, 1, 1])
-        is_checked = np.hypot(*(camera.position - vantage.origin).T) + blur + _BODY_RADIUS < vantage.reach
+        # Near the end of the LiDAR's range a wall would go unseen, so there the camera confirms nobody.
+        margin = 3 * np.sqrt(camera.covariance[:, 0, 0] + camera.covariance[:, 1, 1])
+        is_checked = np.hypot(*(camera.position - image.origin).T) + margin + _BODY_RADIUS < image.reach
         camera = dataclasses.replace(camera, score=camera.score * is_checked)
-        return select(camera, ~vantage.saw_wall(camera.position, camera.covariance))
+        return select(camera, ~image.saw_wall(camera.position, camera.covariance))
 
     def _correct(self, rows: Ints, detections: Detections, columns: Ints) -> None:
         tracks = self._tracks
         if detections.sensor == "lidar":
-            filmed = rows[tracks["camera_t"][rows] > tracks["lidar_t"][rows] + FRESH]
-            self._motion.loosen(tracks, filmed, tracks["camera_covariance"][filmed])
+            camera_only = rows[tracks["camera_t"][rows] > tracks["lidar_t"][rows] + LOST_AFTER]
+            self._motion.loosen(tracks, camera_only, tracks["camera_covariance"][camera_only])
         lead = detections.t - self.now + detections.time_offset[columns]
         self._motion.correct(tracks, rows, detections.position[columns], detections.covariance[columns], lead)
 
@@ -148,36 +148,36 @@ class Tracker:
         born = self._tracks[count:]
         born["serial"] = self._serials + np.arange(len(new))
         self._serials += len(new)
-        born["born"] = detections.t
+        born["birth_t"] = detections.t
         ago = self.now - detections.t - detections.time_offset[new]
         self._motion.start(born, detections.position[new], detections.covariance[new], ago)
         return np.concatenate([rows, count + np.arange(len(new))]), np.concatenate([columns, new])
 
-    def _note(self, rows: Ints, detections: Detections, columns: Ints) -> None:
+    def _update_evidence(self, rows: Ints, detections: Detections, columns: Ints) -> None:
         tracks, seen = self._tracks, f"{detections.sensor}_t"
         tracks["hits"][rows] += 1
-        tracks["last_place"][rows] = tracks["state"][rows, :2]
+        tracks["last_position"][rows] = tracks["state"][rows, :2]
         if detections.sensor == "lidar":
-            trust.note_shape(tracks, rows, detections, columns)
-            trust.note_motion(tracks, rows, detections, columns, self._vantages)
+            confirmation.update_score(tracks, rows, detections, columns)
+            confirmation.update_motion(tracks, rows, detections, columns, self._images)
         else:
-            trust.note_camera(tracks, rows, detections, columns, abs(detections.t - self._lidar_t) < _DROP_OUT)
-            facing.note_facing(tracks, rows, detections, columns)
+            confirmation.update_camera(tracks, rows, detections, columns, abs(detections.t - self._lidar_t) < _DROP_OUT)
+            facing.update_facing(tracks, rows, detections, columns)
         tracks[seen][rows] = np.maximum(tracks[seen][rows], detections.t)
         if self._history:
             self._history.add(tracks["serial"][rows], tracks["agility"][rows], detections, columns)
 
-    def _judge(self, robot: RobotState) -> None:
+    def _assign_ids(self, robot: RobotState) -> None:
         tracks = self._tracks
         # Scores that come without a view are another detector's, and are taken as they are.
-        is_under_way = bool(self._vantages) and math.hypot(*robot.velocity, robot.yaw_rate) > trust.STANDING
-        is_person = trust.are_people(tracks, self.now, is_under_way, self._settings.trust_shape)
+        is_under_way = bool(self._images) and math.hypot(*robot.velocity, robot.yaw_rate) > confirmation.STANDING
+        is_person = confirmation.confirmed(tracks, self.now, is_under_way, self._settings.trust_shape)
         for row in np.flatnonzero(~is_person & (tracks["id"] > 0)).tolist():
             tracks["former_id"][row], tracks["id"][row] = tracks["id"][row], 0
             if self._history:
-                self._history.doubt(tracks["serial"][row])
+                self._history.withdraw(tracks["serial"][row])
         dropped = np.zeros(len(tracks), bool)
-        is_person |= are_returning(tracks, self.now, self._vantages)
+        is_person |= reappeared(tracks, self.now, self._images)
         for row in np.flatnonzero(is_person & (tracks["id"] == 0)).tolist():
             earlier = predecessor(tracks, row, self.now, dropped)
             if earlier is None and is_part_of_someone(tracks, row, self.now):
@@ -186,12 +186,12 @@ class Tracker:
                 tracks["id"][row] = tracks["former_id"][row] or next(self._ids)
             else:
                 tracks["id"][row], dropped[earlier] = tracks["id"][earlier], True
-                tracks["is_proven"][row] |= tracks["is_proven"][earlier]
+                tracks["is_verified"][row] |= tracks["is_verified"][earlier]
             if self._history:
-                self._history.name(tracks["serial"][row], tracks["id"][row])
+                self._history.confirm(tracks["serial"][row], tracks["id"][row])
         for kept, other in duplicates(tracks, self.now, dropped):
             tracks["id"][kept], dropped[other] = min(tracks["id"][kept], tracks["id"][other]), True
-            tracks["is_proven"][kept] |= tracks["is_proven"][other]
+            tracks["is_verified"][kept] |= tracks["is_verified"][other]
             if self._history:
                 self._history.merge(tracks["serial"][[kept, other]], tracks["id"][kept])
         self._drop(dropped)

@@ -7,7 +7,7 @@ import numpy as np
 from social_metrics.core.arrays import Floats, Ints
 from social_metrics.core.detections import Detections
 from social_metrics.core.scene import FacingCue
-from social_metrics.perception.tracks import Tracks
+from social_metrics.perception.tracking.tracks import Tracks
 
 _SMOOTHING = 0.12  # s
 _HELD = 0.5  # s after a sighting, before its confidence fades
@@ -18,7 +18,7 @@ _HEAD_FROM_BODY = 0.5  # of the body's confidence
 _LEAST_CONFIDENCE = 0.1
 
 
-def note_facing(tracks: Tracks, rows: Ints, detections: Detections, columns: Ints) -> None:
+def update_facing(tracks: Tracks, rows: Ints, detections: Detections, columns: Ints) -> None:
     for part in ("body", "head"):
         seen = getattr(detections, f"{part}_yaw_confidence")[columns] * np.exp(
             1j * getattr(detections, f"{part}_yaw")[columns]
@@ -31,7 +31,7 @@ def note_facing(tracks: Tracks, rows: Ints, detections: Detections, columns: Int
     tracks["hand_t"][rows[detections.hand_raised[columns]]] = detections.t
 
 
-def note_walking(tracks: Tracks, now: float) -> None:
+def update_heading(tracks: Tracks, now: float) -> None:
     heading = walking_heading(tracks["state"][:, 2:])
     # Someone who slows to a halt keeps the heading that they had, and not the noise of their last steps.
     is_newer = np.abs(heading) > _faded(np.abs(tracks["heading"]), now - tracks["heading_t"], _BODY_FADING) * 0.7

@@ -1,4 +1,4 @@
-"""What a ZED camera reports for one image, whichever way it arrives."""
+"""What the sensors report, whichever way it arrives: a 3D LiDAR's cloud, and the bodies in a ZED's image."""
 
 import enum
 from dataclasses import dataclass
@@ -29,6 +29,18 @@ KEYPOINTS = {
     "left_ankle": (13, 20, 22),
     "right_ankle": (10, 24, 23),
 }
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    """Points in the sensor's frame. The columns may be views of a message, and hold NaN or zeros for no return."""
+
+    t: float
+    frame: str
+    x: Floats
+    y: Floats
+    z: Floats
+    time: Floats | None = None  # seconds from `t` to each point, if the driver tells
 
 
 class TrackingState(enum.IntEnum):

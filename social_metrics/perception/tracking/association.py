@@ -1,4 +1,4 @@
-"""Which detection belongs to which track: the likeliest assignment of all at once."""
+"""Data association by global nearest neighbour: the likeliest assignment of all detections to tracks at once."""
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -6,22 +6,22 @@ from scipy.optimize import linear_sum_assignment
 from social_metrics.core.arrays import Bools, Floats, Ints
 from social_metrics.core.detections import Detections
 from social_metrics.motion import kalman
-from social_metrics.perception.personhood import POSSIBLE
-from social_metrics.perception.tracks import Tracks, seen_at
+from social_metrics.perception.lidar.person_score import PERSON_SIZED
+from social_metrics.perception.tracking.tracks import Tracks, seen_at
 
-FRESH = 0.35  # s: a track seen this recently is being followed; after that it is lost
+LOST_AFTER = 0.35  # s without a detection, after which a track counts as lost
 
 _GATE = 16.0  # squared standard deviations
 _NEAREST_GATE = 0.35  # m: a body this near is taken even after a swerve that the filter did not expect
-_SWERVE = 0.04  # m
-_SLACK = 0.6  # m from the prediction, at once
-_STRAYING = 1.0  # m/s by which that grows while a track is unseen
+_SWERVE_SIGMA = 0.04  # m
+_GATE_RADIUS = 0.6  # m from the prediction, at once
+_GATE_GROWTH = 1.0  # m/s by which that grows while a track is unseen
 _PAIRING_GAIN = 9.0  # log-likelihood of a perfect pair, over leaving both alone
-_TIGHT_SPREAD = 0.07**2  # m^2: the residual's variance in a perfect pair
+_PERFECT_VARIANCE = 0.07**2  # m^2: the residual's variance in a perfect pair
 _PERSON_GAIN = 3.0  # a person who brushes past furniture keeps the one detection of the two
 _CAMERA_ID_GAIN = 2.0
-_LIDAR_SUPPORT_GAIN = 4.0  # the camera's word goes to the body that the LiDAR sees there
-_SHAPE_COST = 5.0  # per unit of change in the score
+_LIDAR_SUPPORT_GAIN = 4.0  # a camera detection goes to the body that the LiDAR sees there
+_SCORE_COST = 5.0  # per unit of change in the score
 _HEIGHT_SIGMA = 0.3  # m
 _MOST_HEIGHT_COST = 3.0
 
@@ -30,23 +30,23 @@ def associate(tracks: Tracks, now: float, detections: Detections, agile_noise: f
     """The rows of the tracks and of the detections that pair up. The tracks' states are those at `now`."""
     state, unseen = tracks["state"], np.maximum(detections.t - seen_at(tracks), 0)
     places = state[:, :2] + (detections.t - now) * state[:, 2:]
-    blur = 3 * np.sqrt(detections.covariance[:, 0, 0] + detections.covariance[:, 1, 1])
-    blur_of_track = 3 * np.sqrt(tracks["covariance"][:, 0, 0] + tracks["covariance"][:, 1, 1])
-    reach = _SLACK + np.where(np.isfinite(tracks["lidar_t"]), _STRAYING * unseen, blur_of_track)
+    margin = 3 * np.sqrt(detections.covariance[:, 0, 0] + detections.covariance[:, 1, 1])
+    track_margin = 3 * np.sqrt(tracks["covariance"][:, 0, 0] + tracks["covariance"][:, 1, 1])
+    reach = _GATE_RADIUS + np.where(np.isfinite(tracks["lidar_t"]), _GATE_GROWTH * unseen, track_margin)
     dx, dy = (places[:, axis, None] - detections.position[:, axis] for axis in (0, 1))
-    rows, columns = np.nonzero(dx * dx + dy * dy < (reach[:, None] + blur) ** 2)
+    rows, columns = np.nonzero(dx * dx + dy * dy < (reach[:, None] + margin) ** 2)
     lead = detections.t - now + detections.time_offset[columns]
     expected, spread, _ = kalman.expect(state[rows], tracks["covariance"][rows], lead, agile_noise)
     residual, spread = detections.position[columns] - expected, spread + detections.covariance[columns]
     # The gate allows for a manoeuvre that began when the track was last seen.
-    spread += (agile_noise / 3 * unseen[rows] ** 3 + _SWERVE**2)[:, None, None] * kalman.PLANE
+    spread += (agile_noise / 3 * unseen[rows] ** 3 + _SWERVE_SIGMA**2)[:, None, None] * kalman.PLANE
     if detections.sensor == "lidar":
         # A camera errs in depth the same way for seconds, so a track of its own is less sure than its filter says.
-        is_cameras = tracks["camera_t"][rows] > tracks["lidar_t"][rows] + FRESH
-        spread += tracks["camera_covariance"][rows] * is_cameras[:, None, None]
+        is_camera_only = tracks["camera_t"][rows] > tracks["lidar_t"][rows] + LOST_AFTER
+        spread += tracks["camera_covariance"][rows] * is_camera_only[:, None, None]
     metres = np.hypot(*residual.T)
     distance = np.minimum(kalman.squared_distance(residual, spread), _GATE * (metres / _NEAREST_GATE) ** 2)
-    gains = _PAIRING_GAIN - distance / 2 - np.log(kalman.determinant(spread) / _TIGHT_SPREAD**2) / 2
+    gains = _PAIRING_GAIN - distance / 2 - np.log(kalman.determinant(spread) / _PERFECT_VARIANCE**2) / 2
     if detections.sensor == "lidar":
         gains += _lidar_gains(tracks, rows, detections, columns, metres)
     else:
@@ -72,22 +72,21 @@ def best_pairs(rows: Ints, columns: Ints, gains: Floats) -> Bools:
 
 def _lidar_gains(tracks: Tracks, rows: Ints, detections: Detections, columns: Ints, metres: Floats) -> Floats:
     score = detections.score[columns]
-    is_person, is_lost = tracks["id"][rows] > 0, detections.t - tracks["lidar_t"][rows] > FRESH
+    is_person, is_lost = tracks["id"][rows] > 0, detections.t - tracks["lidar_t"][rows] > LOST_AFTER
     mismatch = ((tracks["height"][rows] - detections.height[columns]) / _HEIGHT_SIGMA) ** 2 / 2
-    gains = _PERSON_GAIN * (is_person & ~is_lost) - _SHAPE_COST * np.abs(tracks["shape"][rows] - score) * ~(
-        is_person & is_lost
-    )
+    gains = _PERSON_GAIN * (is_person & ~is_lost)
+    gains -= _SCORE_COST * np.abs(tracks["score"][rows] - score) * ~(is_person & is_lost)
     gains -= np.where(mismatch > 0, np.minimum(mismatch, _MOST_HEIGHT_COST), 0)
     # Someone lost must not be found again in a piece of furniture, nor lost furniture in a passer-by.
-    is_vouched = detections.t - tracks["camera_t"][rows] < FRESH
-    needed = np.where(metres < _SLACK, POSSIBLE / 2 * ~is_vouched, 1.5 * POSSIBLE)
-    is_barred = is_lost & np.where(is_person | is_vouched, score < needed, metres > _NEAREST_GATE)
-    return np.where(is_barred, -np.inf, gains)
+    has_camera_support = detections.t - tracks["camera_t"][rows] < LOST_AFTER
+    needed = np.where(metres < _GATE_RADIUS, PERSON_SIZED / 2 * ~has_camera_support, 1.5 * PERSON_SIZED)
+    is_excluded = is_lost & np.where(is_person | has_camera_support, score < needed, metres > _NEAREST_GATE)
+    return np.where(is_excluded, -np.inf, gains)
 
 
 def _camera_gains(tracks: Tracks, rows: Ints, detections: Detections, columns: Ints) -> Floats:
     same_id = (tracks["camera_id"][rows] == detections.sensor_id[columns]) & (detections.sensor_id[columns] >= 0)
-    is_supported = detections.t - tracks["lidar_t"][rows] < FRESH
-    likeness = np.minimum(tracks["shape"][rows] / POSSIBLE, 1.0)
+    is_supported = detections.t - tracks["lidar_t"][rows] < LOST_AFTER
+    likeness = np.minimum(tracks["score"][rows] / PERSON_SIZED, 1.0)
     is_known = (tracks["id"][rows] > 0) | np.isfinite(tracks["camera_t"][rows])
     return _CAMERA_ID_GAIN * same_id + _PERSON_GAIN * is_known + _LIDAR_SUPPORT_GAIN * is_supported * likeness

@@ -1,9 +1,9 @@
-"""Splits the points above the floor into things of a person's size, leaving out walls, desks and other structure."""
+"""Splits the points above the floor into clusters of a person's size, leaving out walls, desks and other structure."""
 
 import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats, Ints
-from social_metrics.perception.grid import Grid, components, disc, roots
+from social_metrics.perception.lidar.grid import Grid, components, disc, roots
 
 _FINE_CELL = 0.05  # m: cells 0.15 m apart never touch
 _COARSE_CELL = 0.1  # m
@@ -35,18 +35,19 @@ class Segmenter:
         self._cell_of: Ints = np.empty(0, np.intp)
 
     def split(self, x: Floats, y: Floats, origin: Floats) -> tuple[Ints, Ints, int]:
-        """The points that belong to a thing, the number of each one's thing, and how many numbers there are."""
+        """The points that belong to a cluster, the number of each one's cluster, and how many numbers there are."""
         self._cell_of = self._fine.fill(x, y)
         counts = np.bincount(self._cell_of, minlength=len(self._fine))
         cell_x, cell_y = self._fine.centres()
         cells = np.flatnonzero(~self._structure(counts, cell_x, cell_y))[1:]
         cell_x, cell_y, counts = cell_x[cells], cell_y[cells], counts[cells]
-        thing, count = self._peaks(cell_x, cell_y, counts)
-        thing_of = np.full(len(self._fine), -1)
-        thing_of[cells] = np.where(_on_walls(thing, count, cell_x - origin[0], cell_y - origin[1], counts), -1, thing)
-        things = thing_of[self._cell_of]
-        rows = np.flatnonzero(things >= 0)
-        return rows, things[rows], count
+        cluster, count = self._peaks(cell_x, cell_y, counts)
+        cluster_of = np.full(len(self._fine), -1)
+        is_wall = _on_walls(cluster, count, cell_x - origin[0], cell_y - origin[1], counts)
+        cluster_of[cells] = np.where(is_wall, -1, cluster)
+        clusters = cluster_of[self._cell_of]
+        rows = np.flatnonzero(clusters >= 0)
+        return rows, clusters[rows], count
 
     def count_around(self, places: Floats, counted: Bools) -> Floats:
         """How many of the marked points, of those last split, lie within arm's reach of each place."""
@@ -86,13 +87,13 @@ class Segmenter:
         return number[roots(parent)][cell_of], int(number[-1]) + 1
 
 
-def _on_walls(thing: Ints, count: int, x: Floats, y: Floats, counts: Ints) -> Bools:
+def _on_walls(cluster: Ints, count: int, x: Floats, y: Floats, counts: Ints) -> Bools:
     """Which places, measured from the sensor, lie on a piece of wall or on its line nearby.
 
     A wall seen at a glancing angle is a dotted line, which connects to nothing and lends its dots to passers-by.
     """
-    total = np.maximum(np.bincount(thing, counts, count), 1)
-    mx, my, xx, xy, yy = (np.bincount(thing, counts * term, count) / total for term in (x, y, x * x, x * y, y * y))
+    total = np.maximum(np.bincount(cluster, counts, count), 1)
+    mx, my, xx, xy, yy = (np.bincount(cluster, counts * term, count) / total for term in (x, y, x * x, x * y, y * y))
     xx, xy, yy = xx - mx * mx, xy - mx * my, yy - my * my
     mean, half_difference = (xx + yy) / 2, np.hypot((xx - yy) / 2, xy)
     squared_length, angle = 12 * (mean + half_difference), np.arctan2(2 * xy, xx - yy) / 2
@@ -103,10 +104,10 @@ def _on_walls(thing: Ints, count: int, x: Floats, y: Floats, counts: Ints) -> Bo
     )
     walls = np.flatnonzero(is_wall)[:_MOST_WALLS]
     if not len(walls):
-        return np.zeros(len(thing), bool)
+        return np.zeros(len(cluster), bool)
     dx, dy = mx[:, None] - mx[walls], my[:, None] - my[walls]
     apart = np.hypot(dx, dy)
-    nearest = walls[apart.argmin(axis=1)][thing]
+    nearest = walls[apart.argmin(axis=1)][cluster]
     dx, dy, cos, sin = x - mx[nearest], y - my[nearest], cos[nearest], sin[nearest]
     is_on_line = (np.abs(dy * cos - dx * sin) < _ON_WALL) & (np.abs(dx * cos + dy * sin) < _WALL_EXTENSION)
-    return is_on_line | is_wall[thing]
+    return is_on_line | is_wall[cluster]

@@ -8,9 +8,9 @@ import numpy as np
 from social_metrics.core.detections import Detections
 from social_metrics.core.health import Finding, Level
 from social_metrics.core.scene import RobotState
-from social_metrics.perception.association import FRESH
-from social_metrics.perception.personhood import POSSIBLE
-from social_metrics.perception.tracks import Tracks
+from social_metrics.perception.lidar.person_score import PERSON_SIZED
+from social_metrics.perception.tracking.association import LOST_AFTER
+from social_metrics.perception.tracking.tracks import Tracks
 
 _SAME_PERSON = 1.5  # m
 _FRAMES = 30
@@ -23,9 +23,9 @@ class Agreement:
     def __init__(self) -> None:
         self._recent: deque[tuple[float, float, float]] = deque(maxlen=_FRAMES)
 
-    def note(self, tracks: Tracks, now: float, camera: Detections, robot: RobotState) -> None:
+    def update(self, tracks: Tracks, now: float, camera: Detections, robot: RobotState) -> None:
         """Compare the camera's nearest detection with the LiDAR's nearest body."""
-        state = tracks["state"][(camera.t - tracks["lidar_t"] < FRESH) & (tracks["shape"] > POSSIBLE / 2)]
+        state = tracks["state"][(camera.t - tracks["lidar_t"] < LOST_AFTER) & (tracks["score"] > PERSON_SIZED / 2)]
         if not (len(state) and len(camera)):
             return
         sight = min(camera.position - camera.origin, key=np.linalg.norm)

@@ -14,7 +14,7 @@ _CLEAR = np.iinfo(np.uint16).max  # the beams met only the floor, the ceiling or
 _PER_METRE = 100
 _MINIMUM_ROUNDS = 3
 
-FREE, SOLID = -1, 1
+FREE, OCCUPIED = -1, 1
 _TRUNK_HEIGHTS = np.array([0.7, 1.0, 1.3])  # m
 _BEFORE_BODY = 0.4  # m: a nearer return is of something that hides the body
 _TRUNK_SIDES = np.linspace(-0.12, 0.12, 5)  # m
@@ -47,8 +47,8 @@ def build_view(height: float, obstacles: Floats, others: Floats) -> View:
 
 
 @dataclass(frozen=True, eq=False)
-class Vantage:
-    """A view, placed in the world."""
+class RangeImage:
+    """A `View`, placed in the world."""
 
     t: float
     origin: Floats
@@ -57,15 +57,15 @@ class Vantage:
     view: View
 
     def occupancy(self, places: Floats) -> Ints:
-        """For a trunk at each place and at each of three heights: FREE, SOLID, or 0 where it is hidden or unclear."""
+        """For a trunk at each place, at three heights: FREE, OCCUPIED, or 0 where it is hidden or unclear."""
         distance, bearings = self._bearings(places, _TRUNK_SIDES)
         columns = self._columns(bearings)
         ranges = self._ranges(distance, _TRUNK_HEIGHTS, columns)
         beyond = ranges / _PER_METRE - distance[:, None, None]
         is_blocked = (ranges > 0) & (beyond < _BEHIND_BODY)
         was_swept = self.view.ranges[:, columns].any(axis=(0, 2)) & (distance + 2 * _BEHIND_BODY < self.reach)
-        is_solid = 2 * (is_blocked & (beyond > -_BEFORE_BODY)).sum(axis=2) > len(_TRUNK_SIDES)
-        return SOLID * is_solid + FREE * (~is_blocked.any(axis=2) & was_swept[:, None])
+        is_occupied = 2 * (is_blocked & (beyond > -_BEFORE_BODY)).sum(axis=2) > len(_TRUNK_SIDES)
+        return OCCUPIED * is_occupied + FREE * (~is_blocked.any(axis=2) & was_swept[:, None])
 
     def saw_wall(self, places: Floats, covariance: Floats) -> Bools:
         """Whether each place lies on or behind a surface that is flat all across a person's outline."""
@@ -105,6 +105,6 @@ class Vantage:
         return view.ranges[rows[:, :, None], columns[:, None]]
 
 
-def has_emptied(full: Ints, empty: Ints) -> Bools:
+def is_vacated(full: Ints, empty: Ints) -> Bools:
     """Whether, of two occupancies of the same places, the second sees through what was solid in the first."""
-    return ((full == SOLID) & (empty == FREE)).any(axis=1) & (empty != SOLID).all(axis=1)
+    return ((full == OCCUPIED) & (empty == FREE)).any(axis=1) & (empty != OCCUPIED).all(axis=1)

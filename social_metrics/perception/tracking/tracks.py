@@ -1,4 +1,4 @@
-"""The tracker's table: a row for each thing that it follows, person or not."""
+"""The tracker's table: a row for each track, whether it is confirmed as a person or not."""
 
 import dataclasses
 from typing import Any
@@ -17,29 +17,29 @@ _LEAST_COVARIANCE = 1e-4 * np.eye(2)  # m^2
 _FARTHEST = 1e3  # m
 
 _COLUMNS: dict[str, tuple[Any, Any]] = {
-    "serial": (np.int64, 0),
-    "id": (np.int64, 0),  # 0 until it counts as a person
-    "former_id": (np.int64, 0),  # if it has ceased to
+    "serial": (np.int64, 0),  # of the track; a person's id may pass from track to track
+    "id": (np.int64, 0),  # 0 until it is confirmed
+    "former_id": (np.int64, 0),  # if its confirmation was withdrawn
     "state": ((float, 4), 0.0),
     "covariance": ((float, (4, 4)), 0.0),
     "modes": ((float, (2, 4)), 0.0),
     "mode_covariances": ((float, (2, 4, 4)), 0.0),
     "agility": (float, 0.3),  # the chance that it is manoeuvring
-    "born": (float, 0.0),
+    "birth_t": (float, 0.0),
     "hits": (np.int64, 0),
     "lidar_t": (float, -np.inf),  # when that sensor last saw it
     "camera_t": (float, -np.inf),
-    "last_place": ((float, 2), 0.0),  # where it was when last seen
+    "last_position": ((float, 2), 0.0),  # where it was when last seen
     "camera_id": (np.int64, -1),
     "camera_covariance": ((float, (2, 2)), 0.0),
-    "vouches": (float, 0.0),  # the camera's recent evidence
-    "moves": (float, 0.0),  # the LiDAR's recent evidence of motion
+    "camera_evidence": (float, 0.0),  # the camera's recent scores, decaying
+    "motion_evidence": (float, 0.0),  # the LiDAR's recent steps, decaying
     "anchor": ((float, 2), 0.0),  # where it stood a while ago
     "anchor_t": (float, -np.inf),
-    "shape": (float, 0.0),  # the running mean of the LiDAR's score
-    "shape_weight": (float, 0.0),
+    "score": (float, 0.0),  # the running mean of the LiDAR's score
+    "score_weight": (float, 0.0),
     "height": (float, np.nan),
-    "is_proven": (bool, False),  # by the camera or by motion, and not by its shape alone
+    "is_verified": (bool, False),  # confirmed by the camera or by motion, and not by its score alone
     "body": (complex, 0.0),  # a direction whose length is its confidence
     "body_t": (float, -np.inf),
     "head": (complex, 0.0),

@@ -12,29 +12,29 @@ from social_metrics.core.detections import Detections
 from social_metrics.core.scene import FacingCue, People, Scene
 from social_metrics.core.settings.perception import TrackerSettings
 from social_metrics.motion import kalman
-from social_metrics.perception.facing import direction_columns, walking_heading
-from social_metrics.perception.personhood import POSSIBLE
+from social_metrics.perception.lidar.person_score import PERSON_SIZED
+from social_metrics.perception.tracking.facing import direction_columns, walking_heading
 
-_SIGHTING = ("t", "stamp", "x", "y", "xx", "xy", "yx", "yy", "score", "is_camera", "agility")
-_T, _STAMP, *_, _SCORE, _IS_CAMERA, _AGILITY = range(len(_SIGHTING))
+_MEASUREMENT = ("t", "stamp", "x", "y", "xx", "xy", "yx", "yy", "score", "is_camera", "agility")
+_T, _STAMP, *_, _SCORE, _IS_CAMERA, _AGILITY = range(len(_MEASUREMENT))
 _PLACE, _COVARIANCE = slice(2, 4), slice(4, 8)
-_LONGEST_PAST = 1200  # sightings kept of something that is no person yet
-_SAFE_PAST = 1.5  # s before it was trusted that count, if until then it looked like furniture
-_NOTICED = (0.0, 0.2, 0.4, 0.6)  # s
-_A_WALK = 1.0  # m
+_LONGEST_PAST = 1200  # measurements kept of something that is no person yet
+_SAFE_PAST = 1.5  # s before its confirmation that count, if until then it looked like furniture
+_MANOEUVRE_DELAYS = (0.0, 0.2, 0.4, 0.6)  # s
+_LEAST_WALK = 1.0  # m
 _FACING = ("yaw", "yaw_source", "yaw_confidence")
 
 
 class History:
-    """The detections of each track in one run of the tracker. Those of things that never became people are let go."""
+    """The detections of each track in one run of the tracker. Those of tracks that never became people are let go."""
 
     def __init__(self) -> None:
-        self._sightings: dict[int, list[list[float]]] = defaultdict(list)
+        self._measurements: dict[int, list[list[float]]] = defaultdict(list)
         self._ids: dict[int, int] = {}
         self._closed_serials = itertools.count(-1, -1)
 
     def add(self, serials: Ints, agility: Floats, detections: Detections, columns: Ints) -> None:
-        rows = np.empty((len(columns), len(_SIGHTING)))
+        rows = np.empty((len(columns), len(_MEASUREMENT)))
         rows[:, _T], rows[:, _STAMP] = detections.t + detections.time_offset[columns], detections.t
         rows[:, _PLACE], rows[:, _COVARIANCE] = (
             detections.position[columns],
@@ -43,24 +43,24 @@ class History:
         rows[:, _SCORE], rows[:, _IS_CAMERA] = detections.score[columns], detections.sensor == "camera"
         rows[:, _AGILITY] = agility
         for serial, row in zip(serials.tolist(), rows.tolist(), strict=True):
-            sightings = self._sightings[serial]
-            sightings.append(row)
-            if len(sightings) > _LONGEST_PAST and serial not in self._ids:
-                del sightings[0]
+            measurements = self._measurements[serial]
+            measurements.append(row)
+            if len(measurements) > _LONGEST_PAST and serial not in self._ids:
+                del measurements[0]
 
-    def name(self, serial: int, person: int) -> None:
+    def confirm(self, serial: int, person: int) -> None:
         """A track has become a person."""
         self._ids[serial] = person
-        sightings = self._sightings[serial]
-        if np.median([row[_SCORE] for row in sightings]) < POSSIBLE:
-            sightings[:] = [row for row in sightings if row[_T] > sightings[-1][_T] - _SAFE_PAST]
+        measurements = self._measurements[serial]
+        if np.median([row[_SCORE] for row in measurements]) < PERSON_SIZED:
+            measurements[:] = [row for row in measurements if row[_T] > measurements[-1][_T] - _SAFE_PAST]
 
-    def doubt(self, serial: int) -> None:
-        """A track has ceased to be a person. It is left out altogether unless it once moved or was filmed."""
-        person, sightings = self._ids.pop(serial), np.array(self._sightings[serial])
-        if sightings[:, _IS_CAMERA].any() or np.ptp(sightings[:, _PLACE], axis=0).max() > _A_WALK:
+    def withdraw(self, serial: int) -> None:
+        """A track has ceased to be a person. It is left out altogether unless it once moved or the camera saw it."""
+        person, measurements = self._ids.pop(serial), np.array(self._measurements[serial])
+        if measurements[:, _IS_CAMERA].any() or np.ptp(measurements[:, _PLACE], axis=0).max() > _LEAST_WALK:
             closed = next(self._closed_serials)
-            self._ids[closed], self._sightings[closed] = person, self._sightings.pop(serial)
+            self._ids[closed], self._measurements[closed] = person, self._measurements.pop(serial)
 
     def merge(self, serials: Ints, person: int) -> None:
         names = {self._ids[serial] for serial in serials}
@@ -68,20 +68,24 @@ class History:
 
     def end(self, serials: Ints) -> None:
         for serial in set(serials.tolist()) - self._ids.keys():
-            self._sightings.pop(serial, None)
+            self._measurements.pop(serial, None)
 
     def smooth(self, scenes: Sequence[Scene], settings: TrackerSettings) -> list[Scene]:
         """The same scenes, with each person from their first sighting to their last, gaps included."""
         by_person: dict[int, list[list[float]]] = defaultdict(list)
         for serial, person in self._ids.items():
-            by_person[person] += self._sightings[serial]
+            by_person[person] += self._measurements[serial]
         stamps = np.array([scene.t for scene in scenes])
         present: list[list[tuple[str, Floats]]] = [[] for _ in scenes]
         for person, rows in sorted(by_person.items()):
-            sightings = np.array(sorted(rows))
-            steps = np.flatnonzero((stamps >= sightings[:, _STAMP].min()) & (stamps <= sightings[:, _STAMP].max()))
-            state, covariance = _smoothed(sightings, stamps[steps], settings)
-            ages = [_ages(sightings[sightings[:, _IS_CAMERA] == sensor, _STAMP], stamps[steps]) for sensor in (0, 1)]
+            measurements = np.array(sorted(rows))
+            steps = np.flatnonzero(
+                (stamps >= measurements[:, _STAMP].min()) & (stamps <= measurements[:, _STAMP].max())
+            )
+            state, covariance = _smoothed(measurements, stamps[steps], settings)
+            ages = [
+                _ages(measurements[measurements[:, _IS_CAMERA] == sensor, _STAMP], stamps[steps]) for sensor in (0, 1)
+            ]
             for step, row in zip(steps, np.column_stack([state, covariance.reshape(-1, 16), *ages]), strict=True):
                 present[step].append((str(person), row))
         return [
@@ -90,18 +94,19 @@ class History:
         ]
 
 
-def _smoothed(sightings: Floats, stamps: Floats, settings: TrackerSettings) -> tuple[Floats, Floats]:
+def _smoothed(measurements: Floats, stamps: Floats, settings: TrackerSettings) -> tuple[Floats, Floats]:
     """States and covariances at the stamps."""
-    times = np.concatenate([sightings[:, _T], stamps])
+    times = np.concatenate([measurements[:, _T], stamps])
     order = np.argsort(times, kind="stable")
     # The filter notices a manoeuvre a moment after it begins.
     agility = np.max(
-        [np.interp(times[order] + lead, sightings[:, _T], sightings[:, _AGILITY]) for lead in _NOTICED], axis=0
+        [np.interp(times[order] + lead, measurements[:, _T], measurements[:, _AGILITY]) for lead in _MANOEUVRE_DELAYS],
+        axis=0,
     )
     noises = settings.steady_noise * (settings.agile_noise / settings.steady_noise) ** np.sqrt(agility)
-    measured = np.vstack([sightings, np.full((len(stamps), len(_SIGHTING)), np.nan)])[order]
+    measured = np.vstack([measurements, np.full((len(stamps), len(_MEASUREMENT)), np.nan)])[order]
     states, covariances = kalman.smooth(times[order], measured[:, _PLACE], measured[:, _COVARIANCE], noises)
-    wanted = order >= len(sightings)
+    wanted = order >= len(measurements)
     return states[wanted], covariances[wanted]
 
 

@@ -6,18 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from social_metrics.core.arrays import Floats
-from social_metrics.core.cloud import Cloud
 from social_metrics.core.detections import View
 from social_metrics.core.frames import Transform
+from social_metrics.core.sensors import Cloud
 from social_metrics.core.settings import Settings
-from social_metrics.perception.floor import Floor
-from social_metrics.perception.shapes import HIGHEST, LOWEST
-from social_metrics.perception.view import build_view
+from social_metrics.perception.lidar.floor import Floor
+from social_metrics.perception.lidar.range_image import build_view
+from social_metrics.perception.lidar.shapes import HIGHEST, LOWEST
 
 Twist = tuple[float, float, float]
 
 _MOST_POINTS = 70_000  # a denser cloud shows nothing more of a person, so it is thinned
-_DENSE = 22_000  # points, from which close things are hit more often than is useful
+_DENSE = 22_000  # points, from which close objects are hit more often than is useful
 _CLOSE, _CLOSE_STRIDE = 4.0, 3  # m, and every how many of those points are kept
 _SAMPLES = 2500  # points that suffice for the floor and for the extent of the view
 _NO_RETURN = 0.05  # m from the sensor: drivers send zeros for a beam that met nothing

@@ -1,4 +1,4 @@
-"""Measures the things that segmentation found, all at once, from sums over their points."""
+"""Measures the clusters that segmentation found, all at once, from sums over their points."""
 
 from dataclasses import dataclass
 
@@ -23,7 +23,7 @@ _TINY = 1e-7
 
 @dataclass(frozen=True, eq=False)
 class Outlines:
-    """The vertical extent of each thing, in metres above the floor."""
+    """The vertical extent of each cluster, in metres above the floor."""
 
     middle: Floats  # (n, 2) the mean of its points, from the sensor
     points: Ints
@@ -32,13 +32,13 @@ class Outlines:
     beam_gap: Floats  # between the heights at which it was hit
 
     @staticmethod
-    def of(thing: Ints, count: int, x: Floats, y: Floats, height: Floats) -> "Outlines":
-        layers = np.bincount(thing * _SLICES + (height / _SLICE).astype(np.intp), minlength=count * _SLICES)
+    def of(cluster: Ints, count: int, x: Floats, y: Floats, height: Floats) -> "Outlines":
+        layers = np.bincount(cluster * _SLICES + (height / _SLICE).astype(np.intp), minlength=count * _SLICES)
         layers = layers.reshape(count, _SLICES)
         is_hit, points = layers > 0, layers.sum(axis=1)
         top = (_SLICES - 0.5 - is_hit[:, ::-1].argmax(axis=1)) * _SLICE
         bottom = (is_hit.argmax(axis=1) + 0.5) * _SLICE
-        middle = np.column_stack([np.bincount(thing, x, count), np.bincount(thing, y, count)])
+        middle = np.column_stack([np.bincount(cluster, x, count), np.bincount(cluster, y, count)])
         middle = middle / np.maximum(points, 1)[:, None]
         gaps = np.count_nonzero(is_hit[:, :-1] & ~is_hit[:, 1:], axis=1) - 1
         beam_gap = np.where(gaps > 0, (top - bottom) / np.maximum(gaps, 1), _SLICE)
@@ -50,7 +50,7 @@ class Outlines:
 
 @dataclass(frozen=True, eq=False)
 class Shapes:
-    """Each thing measured as if it were a person, in metres. Widths are across the line of sight; NaN if unseen."""
+    """Each cluster measured as if it were a person, in metres. Widths are across the line of sight; NaN if unseen."""
 
     surface: Floats  # (n, 2) the middle of the trunk's near side, from the sensor
     width: Floats  # of the trunk
@@ -64,13 +64,15 @@ class Shapes:
     leg_offset: Floats
 
     @staticmethod
-    def of(outlines: Outlines, is_cut: Bools, thing: Ints, x: Floats, y: Floats, height: Floats) -> "Shapes":
-        """`is_cut` marks things that leave the sensor's view at the top."""
+    def of(outlines: Outlines, is_truncated: Bools, cluster: Ints, x: Floats, y: Floats, height: Floats) -> "Shapes":
+        """`is_truncated` marks clusters that leave the sensor's view at the top."""
         distance = np.maximum(np.hypot(*outlines.middle.T), _TINY)
         ahead = outlines.middle / distance[:, None]
-        cos, sin = ahead[:, 0][thing], ahead[:, 1][thing]
-        across, along = y * cos - x * sin, x * cos + y * sin - distance[thing]
-        sums = _sums(thing * _PARTS + _parts(outlines.top, is_cut, thing, height), len(distance), across, along)
+        cos, sin = ahead[:, 0][cluster], ahead[:, 1][cluster]
+        across, along = y * cos - x * sin, x * cos + y * sin - distance[cluster]
+        sums = _sums(
+            cluster * _PARTS + _parts(outlines.top, is_truncated, cluster, height), len(distance), across, along
+        )
         trunk = np.where(sums[0, :, _TRUNK] >= 3, sums[:, :, _TRUNK], sums.sum(axis=2))
         # Moments of u, across the line of sight, and v, along it.
         _, u, v, uu, uv, vv, uuu, uuuu, uuv = trunk / trunk[0]
@@ -98,15 +100,15 @@ class Shapes:
         )
 
 
-def _parts(top: Floats, is_cut: Bools, thing: Ints, height: Floats) -> Ints:
+def _parts(top: Floats, is_truncated: Bools, cluster: Ints, height: Floats) -> Ints:
     """The part of the body that each point would be."""
-    stature = np.where(is_cut, np.maximum(top, _TYPICAL_HEIGHT), top)
+    stature = np.where(is_truncated, np.maximum(top, _TYPICAL_HEIGHT), top)
     hips = np.minimum(_HIPS * stature, top - _LEAST_TRUNK)
     legs = np.minimum(_CALVES * stature, hips), np.minimum(_THIGHS * stature, hips)
     borders = (*legs, hips, _SHOULDERS * stature, stature - _HEAD)
-    part = np.zeros(len(thing), np.uint8)
+    part = np.zeros(len(cluster), np.uint8)
     for border in borders:
-        part += height > border[thing]
+        part += height > border[cluster]
     return part
 
 

@@ -1,4 +1,4 @@
-"""When two tracks are one person."""
+"""Re-identification: when two tracks are one person."""
 
 from collections.abc import Iterator, Sequence
 
@@ -6,47 +6,52 @@ import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats, Ints
 from social_metrics.motion import kalman
-from social_metrics.perception.association import FRESH
-from social_metrics.perception.personhood import POSSIBLE
-from social_metrics.perception.tracks import Tracks, seen_at
-from social_metrics.perception.view import Vantage, has_emptied
+from social_metrics.perception.lidar.person_score import PERSON_SIZED
+from social_metrics.perception.lidar.range_image import RangeImage, is_vacated
+from social_metrics.perception.tracking.association import LOST_AFTER
+from social_metrics.perception.tracking.tracks import Tracks, seen_at
 
 _OVERLAP = 0.25  # s for which one person's old and new track may both have been seen
-_SLACK = 0.7  # m
-_STRAYING = 0.6  # m/s, from the way between where someone vanished and where they should be by now
+_GATE_RADIUS = 0.7  # m
+_GATE_GROWTH = 0.6  # m/s, from the way between where someone vanished and where they should be by now
 _NEAREST_NEIGHBOUR = 0.38  # m between the centres of two people
 _SAME_PERSON_GATE = 9.0  # squared standard deviations
 
 
 def predecessor(tracks: Tracks, row: int, now: float, gone: Bools) -> int | None:
-    """The lost person whom a newly trusted track continues."""
+    """The lost person whom a newly confirmed track continues."""
     lost = np.flatnonzero((tracks["id"] > 0) & ~gone)
-    miss = _misses(tracks, np.array([row]), lost)[0] / (_SLACK + _STRAYING * (now - seen_at(tracks)[lost]))
-    return int(lost[miss.argmin()]) if miss.min(initial=np.inf) < 1 else None
+    distance = _distances_to_paths(tracks, np.array([row]), lost)[0] / (
+        _GATE_RADIUS + _GATE_GROWTH * (now - seen_at(tracks)[lost])
+    )
+    return int(lost[distance.argmin()]) if distance.min(initial=np.inf) < 1 else None
 
 
-def are_returning(tracks: Tracks, now: float, vantages: Sequence[Vantage]) -> Bools:
-    """Tracks that need no proof of their own, since they began on a lost person's way, where nothing stood before."""
+def reappeared(tracks: Tracks, now: float, images: Sequence[RangeImage]) -> Bools:
+    """Tracks that are confirmed at once: they began on a lost person's path, at a place that was free before."""
     lost = np.flatnonzero((tracks["id"] > 0) & (seen_at(tracks) < now - _OVERLAP))
     found = np.zeros(len(tracks), bool)
-    if len(lost) and vantages:
-        rows = np.flatnonzero((tracks["id"] == 0) & (tracks["hits"] > 1) & (tracks["shape"] > POSSIBLE / 2))
-        rows = rows[(tracks["lidar_t"][rows] >= vantages[-1].t) & (_misses(tracks, rows, lost) < _SLACK).any(axis=1)]
+    if len(lost) and images:
+        rows = np.flatnonzero((tracks["id"] == 0) & (tracks["hits"] > 1) & (tracks["score"] > PERSON_SIZED / 2))
+        rows = rows[
+            (tracks["lidar_t"][rows] >= images[-1].t)
+            & (_distances_to_paths(tracks, rows, lost) < _GATE_RADIUS).any(axis=1)
+        ]
         if len(rows):
             places = tracks["state"][rows, :2]
-            before = (vantage.occupancy(places) for vantage in (vantages[0], vantages[len(vantages) // 2]))
-            present = vantages[-1].occupancy(places)
-            found[rows] = np.any([has_emptied(present, each) for each in before], axis=0)
+            before = (image.occupancy(places) for image in (images[0], images[len(images) // 2]))
+            present = images[-1].occupancy(places)
+            found[rows] = np.any([is_vacated(present, each) for each in before], axis=0)
     return found
 
 
-def _misses(tracks: Tracks, rows: Ints, lost: Ints) -> Floats:
-    """How far each row is from each lost person's way, on which they may have stopped; inf if both were seen."""
+def _distances_to_paths(tracks: Tracks, rows: Ints, lost: Ints) -> Floats:
+    """From each row to each lost person's path, on which they may have stopped; inf if both were seen at once."""
     seen = seen_at(tracks)
-    start = tracks["last_place"][lost]
+    start = tracks["last_position"][lost]
     way, offset = tracks["state"][lost, :2] - start, tracks["state"][rows, None, :2] - start
     share = np.clip((offset * way).sum(axis=2) / ((way * way).sum(axis=1) + 1e-9), 0, 1)
-    follows = seen[lost] < np.minimum(seen[rows] - _OVERLAP / 2, tracks["born"][rows] + _OVERLAP)[:, None]
+    follows = seen[lost] < np.minimum(seen[rows] - _OVERLAP / 2, tracks["birth_t"][rows] + _OVERLAP)[:, None]
     return np.where(follows, np.linalg.norm(offset - share[..., None] * way, axis=2), np.inf)
 
 
@@ -59,9 +64,9 @@ def is_part_of_someone(tracks: Tracks, row: int, now: float) -> bool:
 def duplicates(tracks: Tracks, now: float, gone: Bools) -> Iterator[tuple[int, int]]:
     """Pairs of rows that are one person, of whom each sensor has made a track: the LiDAR's first."""
     is_person = (tracks["id"] > 0) & ~gone
-    by_lidar, by_camera = now - tracks["lidar_t"] < FRESH, now - tracks["camera_t"] < FRESH
+    by_lidar, by_camera = now - tracks["lidar_t"] < LOST_AFTER, now - tracks["camera_t"] < LOST_AFTER
     for row in np.flatnonzero(is_person & by_camera & ~by_lidar):
-        others = np.flatnonzero(is_person & by_lidar & (tracks["camera_t"] < tracks["camera_t"][row] - FRESH))
+        others = np.flatnonzero(is_person & by_lidar & (tracks["camera_t"] < tracks["camera_t"][row] - LOST_AFTER))
         if len(others):
             spread = tracks["covariance"][others, :2, :2] + tracks["camera_covariance"][row]
             distance = kalman.squared_distance(tracks["state"][others, :2] - tracks["state"][row, :2], spread)

@@ -13,18 +13,18 @@ _SCALES = [_TOLERANCE * share for share in (5, 3, 1.8, 1.1, 0.7, 0.5)]  # m: the
 _BELOW_LENIENCY = 2.5  # a point under the plane is that much likelier to be floor than one above it
 _UPRIGHT_WEIGHT = 0.2  # of a cell in which something rises from the lowest point
 _TILT_PRIOR = np.diag([8.0, 8.0, 0.0])  # m^2: keeps the plane level when the cells say little
-_BLUR = 1.2  # m over which the floor bends
+_BEND_LENGTH = 1.2  # m over which the floor bends
 _GROWTH_ROUNDS = 3
 _PLANE_WEIGHT = 0.02  # of one cell, so that the plane holds wherever no floor is seen
 _LAYER_CONTRAST = 1.3  # points per unit of height, on a floor against just above it
 _FEET_CLEARANCE = 0.18  # m: where a floor has been removed, so has about this much above it
-_MOUNTING_ERROR = 0.25  # m: things that begin higher than this over the base frame's zero have their feet out of view
+_MOUNTING_ERROR = 0.25  # m: objects that begin higher than this over the base frame's zero have their feet out of view
 
 
 class Floor:
     """A plane through the low points of a cloud, bent where the cloud shows ramps and kerbs.
 
-    If it shows no floor, the floor is level and lies just under the lowest things.
+    If it shows no floor, the floor is level and lies just under the lowest objects.
     """
 
     def __init__(self, x: Floats, y: Floats, z: Floats, reach: float) -> None:
@@ -62,7 +62,7 @@ class Floor:
 
     def _bend(self, cells: Ints, above_plane: Floats) -> Floats:
         """The floor's height above the plane, grown outwards from the cells that lie on it."""
-        blur, bend = _blur(self._side), np.zeros((self._side, self._side))
+        kernel, bend = _kernel(self._side), np.zeros((self._side, self._side))
         sums, was_floor = np.zeros((2, self._side**2)), np.zeros(len(cells), bool)
         for _ in range(_GROWTH_ROUNDS):
             is_floor = np.abs(above_plane - bend.ravel()[cells]) < _TOLERANCE
@@ -70,15 +70,15 @@ class Floor:
                 break
             was_floor = is_floor
             sums[0, cells], sums[1, cells] = is_floor * above_plane, is_floor
-            total, weight = blur @ sums.reshape(2, self._side, self._side) @ blur
+            total, weight = kernel @ sums.reshape(2, self._side, self._side) @ kernel
             bend = total / (weight + _PLANE_WEIGHT)
         return bend
 
 
 @functools.cache
-def _blur(side: int) -> Floats:
+def _kernel(side: int) -> Floats:
     steps = np.arange(side) * _CELL
-    return np.exp(-0.5 * ((steps[:, None] - steps) / _BLUR) ** 2)
+    return np.exp(-0.5 * ((steps[:, None] - steps) / _BEND_LENGTH) ** 2)
 
 
 def _low_level(z: Floats) -> float:
@@ -86,7 +86,7 @@ def _low_level(z: Floats) -> float:
 
 
 def _is_layer(height: Floats, contrast: float) -> bool:
-    """Whether the points crowd at height zero, as a floor's do and the lower ends of things do not."""
+    """Whether the points crowd at height zero, as a floor's do and the lower ends of objects do not."""
     layer = np.count_nonzero(np.abs(height) < _TOLERANCE / 2)
     above = np.count_nonzero(np.abs(height - 3 * _TOLERANCE) < 1.5 * _TOLERANCE) / 3
     below = np.count_nonzero(np.abs(height + 1.5 * _TOLERANCE) < _TOLERANCE)

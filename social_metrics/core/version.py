@@ -1,3 +1,0 @@
-"""The release number, as in package.xml."""
-
-VERSION = "0.1.0"

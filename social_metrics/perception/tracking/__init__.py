@@ -1,0 +1,1 @@
+"""People over time. `tracker` predicts, and then runs `association`, `confirmation` and `reidentification`."""
