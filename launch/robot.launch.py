@@ -1,13 +1,14 @@
 """The graph on the robot. This is the only launch file whose commands reach a real base."""
 
-import os
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from ament_index_python import get_package_share_path
 from launch import LaunchDescription
 from launch.actions import ExecuteProcess
+from launch.logging import launch_config
 from launch_ros.actions import Node
 
 from social_metrics.core.errors import SocialMetricsError
@@ -17,7 +18,6 @@ from social_metrics.ros.graph import (
     DRIVER_TOPICS,
     OPTIONAL_NODES,
     ROBOT_NAMESPACE,
-    large_cloud_profile,
     robot_graph,
 )
 from social_metrics.ros.launching import (
@@ -27,15 +27,19 @@ from social_metrics.ros.launching import (
     full_path,
     graph_actions,
     is_on,
+    network_switch,
     switch,
     text,
+    within_reach,
 )
+from social_metrics.ros.outlast import holding, outlasting
 
 # Not Velodyne's all-nodes file, which would publish a second /scan, cut from the cloud, into the guard.
 VELODYNE = (
     "velodyne_driver/velodyne_driver_node-VLP16-launch.py,velodyne_pointcloud/velodyne_transform_node-VLP16-launch.py"
 )
 DRIVER_RESPAWN_DELAY = 3.0  # s
+DRIVER_PATIENCE = 20.0  # s before launch kills a driver: the base's waits 10 s for a guard that hangs
 ZED_ARGUMENTS = {
     "camera_model": "zedx",
     # The base's odometry owns the odom frame.
@@ -56,6 +60,7 @@ def generate_launch_description() -> LaunchDescription:
         switch("teleop", False, "Drive with a gamepad, through the guard"),
         switch("record", False, "Record the inputs and outputs"),
         text("record_folder", "~/social_metrics_bags", "Where recordings go"),
+        network_switch(),
         switch("drivers", False, "Start the drivers too"),
         text(
             "base_launch",
@@ -78,12 +83,13 @@ def robot(arguments: Arguments) -> list[Any]:
     # Not resolved, since a virtual environment's Python is a link to the system's.
     python = str(Path(arguments["pyzed_python"]).expanduser()) if arguments["pyzed_python"] else ""
     graph = robot_graph(config_files(arguments), topics, arguments["camera"], extras, bag, python)
-    actions = graph_actions(graph, arguments)
+    lock = str(Path(launch_config.log_dir) / "guard.lock")
+    actions = graph_actions(graph, arguments, holding(lock))
     if is_on(arguments["teleop"]):
         actions += gamepad(topics["cmd_vel_in"])
     if is_on(arguments["drivers"]):
-        actions += drivers(arguments)
-    return actions
+        actions += drivers(arguments, outlasting(lock))
+    return within_reach(arguments, actions)
 
 
 def gamepad(command_topic: str) -> list[Node]:
@@ -94,16 +100,19 @@ def gamepad(command_topic: str) -> list[Node]:
     ]
 
 
-def drivers(arguments: Arguments) -> list[ExecuteProcess]:
+def drivers(arguments: Arguments, base_prefix: Sequence[str]) -> list[ExecuteProcess]:
     wanted = {"base_launch": {}, "lidar_launch": {}, "scanner_launch": {}}
     if arguments["camera"] == "wrapper":
         wanted["camera_launch"] = ZED_ARGUMENTS
     return [
-        driver(file, given) for name, given in wanted.items() for file in arguments[name].split(",") if file != "none"
+        driver(file, given, base_prefix if name == "base_launch" else ())
+        for name, given in wanted.items()
+        for file in arguments[name].split(",")
+        if file != "none"
     ]
 
 
-def driver(file: str, given: Arguments) -> ExecuteProcess:
+def driver(file: str, given: Arguments, prefix: Sequence[str]) -> ExecuteProcess:
     """In a launch of its own, since some end the whole launch when their sensor fails, and the guard with it."""
     package, _, name = file.partition("/")
     is_path = file.startswith(("/", "~", "."))
@@ -111,9 +120,9 @@ def driver(file: str, given: Arguments) -> ExecuteProcess:
     if not path.is_file():
         raise SocialMetricsError(f"{path}: there is no such launch file; name another, or none")
     return ExecuteProcess(
-        cmd=["ros2", "launch", str(path), *(f"{key}:={value}" for key, value in given.items())],
+        cmd=[*prefix, "ros2", "launch", str(path), *(f"{key}:={value}" for key, value in given.items())],
         name=path.name,
-        additional_env=large_cloud_profile(os.environ),
+        sigkill_timeout=str(DRIVER_PATIENCE),
         output="screen",
         respawn=True,
         respawn_delay=DRIVER_RESPAWN_DELAY,

@@ -5,7 +5,8 @@ import re
 import pytest
 
 from social_metrics.core.files import shipped
-from social_metrics.ros.graph import GLOBAL_TOPICS, RECORDED_NODES, demo_graph, isolate_dds, replay_graph, robot_graph
+from social_metrics.ros.graph import GLOBAL_TOPICS, RECORDED_NODES, demo_graph, replay_graph, robot_graph
+from social_metrics.ros.network import isolate_dds, whole_network
 
 SOURCES = shipped("social_metrics", "ros")
 
@@ -53,6 +54,16 @@ def test_the_demo_does_not_inherit_a_network_profile(monkeypatch):
     graph = demo_graph()
     for process in graph.processes:
         assert graph.environment_of(process)["FASTRTPS_DEFAULT_PROFILES_FILE"].endswith("fastdds_local.xml")
+
+
+@pytest.mark.parametrize(
+    ("given", "used"),
+    [("", "fastdds_network.xml"), ("/share/config/fastdds_local.xml", "fastdds_network.xml"), ("/own.xml", "own.xml")],
+)
+def test_opening_the_network_keeps_only_a_profile_of_the_users_own(given, used):
+    variables = whole_network({"FASTRTPS_DEFAULT_PROFILES_FILE": given, "ROS_LOCALHOST_ONLY": "1"})
+    assert variables["FASTRTPS_DEFAULT_PROFILES_FILE"].endswith(f"/{used}")
+    assert variables["ROS_LOCALHOST_ONLY"] == "0"
 
 
 def test_each_node_exists_is_installed_and_is_watched():

@@ -8,6 +8,7 @@ from itertools import chain
 from typing import Any
 
 from social_metrics.core.files import shipped
+from social_metrics.ros.network import isolate_dds, large_cloud_profile
 
 ROBOT_NAMESPACE = "/social"
 GLOBAL_TOPICS = ("/tf", "/tf_static", "/clock", "/diagnostics", "/rosout", "/parameter_events")
@@ -30,8 +31,7 @@ DRIVER_TOPICS = {
     "base_status": "/scout_status",
 }
 
-_PROFILE = "FASTRTPS_DEFAULT_PROFILES_FILE"
-_SENDS_COMMANDS = ("guard", "guard_backstop")
+SENDS_COMMANDS = ("guard", "guard_backstop")
 
 _Nodes = dict[str, dict[str, Any]]  # each node's own parameters, by its name
 
@@ -60,9 +60,7 @@ class Graph:
 
     def environment_of(self, process: Process) -> dict[str, str]:
         """The variables to add for one process."""
-        # A profile inherited from the robot's shell could take an isolated graph onto the network.
-        needs_profile = process.executable == self.leader or (self.environment and _PROFILE in os.environ)
-        return self.environment | (large_cloud_profile(os.environ | self.environment) if needs_profile else {})
+        return (large_cloud_profile(os.environ) if process.executable == self.leader else {}) | self.environment
 
 
 def robot_graph(
@@ -79,7 +77,7 @@ def robot_graph(
         nodes["zed_camera"]["python"] = pyzed_python
     processes = _processes(nodes, config, topics)
     for process in processes:
-        if process.executable in _SENDS_COMMANDS:
+        if process.executable in SENDS_COMMANDS:
             process.remaps["cmd_vel_out"] = "/cmd_vel"
     return Graph(ROBOT_NAMESPACE, processes)
 
@@ -113,29 +111,6 @@ def demo_graph(
     files = [str(shipped("config", "simulated_base.yaml")), *config]
     processes = _processes(nodes, files, remaps, use_sim_time=True)
     return Graph("/demo", processes, isolate_dds(os.environ), leader="simulator")
-
-
-def isolate_dds(environment: Mapping[str, str]) -> dict[str, str]:
-    """The variables that keep DDS on this machine, in a domain that is not the robot's."""
-    own = environment.get("SOCIAL_METRICS_DOMAIN_ID")
-    if own is None:
-        candidates = [str(domain) for domain in range(60, 100) if str(domain) != environment.get("ROS_DOMAIN_ID")]
-        own = candidates[os.getpid() % len(candidates)]
-    return {
-        "ROS_DOMAIN_ID": own,
-        "SOCIAL_METRICS_DOMAIN_ID": own,
-        "ROS_LOCALHOST_ONLY": "1",
-        "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
-    }
-
-
-def large_cloud_profile(environment: Mapping[str, str]) -> dict[str, str]:
-    """The variable that a sender of clouds needs. The profile reaches no further than the environment allows."""
-    is_local = (
-        environment.get("ROS_LOCALHOST_ONLY") == "1" or environment.get("ROS_AUTOMATIC_DISCOVERY_RANGE") == "LOCALHOST"
-    )
-    profile = str(shipped("config", "fastdds_local.xml" if is_local else "fastdds_network.xml"))
-    return {_PROFILE: profile if is_local else environment.get(_PROFILE, profile)}
 
 
 def ros_arguments(namespace: str, remaps: Mapping[str, str], parameters: Mapping[str, Any]) -> list[str]:

@@ -1,17 +1,20 @@
 """What the launch files share: their common arguments, and a `Graph` as launch actions."""
 
-from collections.abc import Callable, Mapping
+import os
+import shlex
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch.actions import DeclareLaunchArgument, GroupAction, OpaqueFunction, SetEnvironmentVariable, Shutdown
 from launch.launch_description import LaunchDescription
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from social_metrics.core.files import shipped
 from social_metrics.core.settings import load_settings
-from social_metrics.ros.graph import ROBOT_NAMESPACE, Graph, Process, private_names
+from social_metrics.ros.graph import ROBOT_NAMESPACE, SENDS_COMMANDS, Graph, Process, private_names
+from social_metrics.ros.network import this_computer_only, whole_network
 
 Arguments = Mapping[str, str]
 
@@ -55,19 +58,35 @@ def description(
     return LaunchDescription([*common, *declared, later])
 
 
-def graph_actions(graph: Graph, arguments: Arguments) -> list[Any]:
-    actions = [_node(graph, process) for process in graph.processes]
+def network_switch() -> DeclareLaunchArgument:
+    return switch("network", False, "Open DDS to other computers. Anyone on the network can then drive the robot")
+
+
+def within_reach(arguments: Arguments, actions: list[Any]) -> list[GroupAction]:
+    """The actions, and all that they start, kept to this computer unless `network` is on."""
+    variables = whole_network(os.environ) if is_on(arguments["network"]) else this_computer_only()
+    return [GroupAction([*(SetEnvironmentVariable(*variable) for variable in variables.items()), *actions])]
+
+
+def graph_actions(graph: Graph, arguments: Arguments, guard_prefix: Sequence[str] = ()) -> list[Any]:
+    """`guard_prefix` goes before the commands of the guard and its backstop."""
+    actions = [
+        _node(graph, process, guard_prefix if process.executable in SENDS_COMMANDS else ())
+        for process in graph.processes
+    ]
     if is_on(arguments["rviz"]):
         actions.append(_rviz(graph))
     return actions
 
 
-def _node(graph: Graph, process: Process) -> Node:
+def _node(graph: Graph, process: Process, prefix: Sequence[str]) -> Node:
     leads = process.executable == graph.leader
     return Node(
         package="social_metrics",
         executable=process.executable,
         namespace=graph.namespace,
+        exec_name=process.executable,
+        prefix=shlex.join(prefix) or None,
         # A plain string would be read as YAML, which turns a bag named 2026 into a number.
         parameters=[
             {name: ParameterValue(value, value_type=type(value)) for name, value in process.parameters.items()}

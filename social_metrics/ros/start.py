@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.installation import explained_imports
 
-_ENDING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+ENDING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 def start(name: str, arguments: Sequence[str]) -> int:
@@ -21,7 +21,7 @@ def start(name: str, arguments: Sequence[str]) -> int:
     # One thread a node: the arrays are small, and the other cores belong to the other nodes.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     signals: list[int] = []
-    for number in _ENDING:
+    for number in ENDING:
         signal.signal(number, lambda received, _: signals.append(received))
     try:
         with explained_imports():
@@ -32,7 +32,7 @@ def start(name: str, arguments: Sequence[str]) -> int:
         return 1
     finally:
         # launch repeats the terminal's Ctrl-C, which would kill a Python that has already dropped its handlers.
-        for number in _ENDING:
+        for number in ENDING:
             signal.signal(number, signal.SIG_IGN)
     return 0
 

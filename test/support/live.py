@@ -12,8 +12,9 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import QoSProfile
 
 from social_metrics.core.settings import write_settings
-from social_metrics.ros.graph import GLOBAL_TOPICS, isolate_dds, large_cloud_profile, ros_arguments
+from social_metrics.ros.graph import GLOBAL_TOPICS, ros_arguments
 from social_metrics.ros.messages import message_class
+from social_metrics.ros.network import isolate_dds
 from social_metrics.ros.node import RELIABLE, Output
 
 # The longest that the settings allow, so that a loaded machine seldom causes a stop of its own.
@@ -37,7 +38,6 @@ class LiveGraph:
 
     def __enter__(self):
         os.environ.update(isolate_dds(os.environ), ROS_PYTHON_CHECK_FIELDS="1", ROS_HOME=str(self.folder))
-        os.environ.update(large_cloud_profile(os.environ))
         self.context = rclpy.Context()
         rclpy.init(args=[], context=self.context)
         self.node = rclpy.create_node("probe", namespace=self.namespace, context=self.context, enable_rosout=False)
