@@ -18,6 +18,7 @@ from social_metrics.offline.bags import Bag
 from social_metrics.offline.braking import RESERVE, BrakingRun, braking_settings, measure_stops
 from social_metrics.safety.braking import speed_caps
 from social_metrics.wire.guard import TWIST, TWIST_STAMPED
+from social_metrics.wire.recorded import live_name
 from social_metrics.wire.scan import SCAN
 
 _ENOUGH_STOPS = 3
@@ -56,7 +57,7 @@ def run(arguments: argparse.Namespace, settings: Settings) -> int:
 def _measure(arguments: argparse.Namespace, settings: Settings) -> list[BrakingRun]:
     with Bag(arguments.bag) as bag:
         twists = (TWIST, TWIST_STAMPED)
-        obeyed = [name for name in bag.named(twists) if name == "/cmd_vel" or name.endswith("/cmd_vel_out")]
+        obeyed = [name for name in bag.named(twists) if live_name(name) == "/cmd_vel" or name.endswith("/cmd_vel_out")]
         commands = bag.require(twists, "--cmd-topic", arguments.cmd_topic or next(iter(obeyed), None))
         runs, skipped = measure_stops(bag, settings, bag.require(SCAN, "--scan-topic", arguments.scan_topic), commands)
     if not runs:

@@ -19,6 +19,7 @@ from social_metrics.ros.messages import is_installed, message_class
 from social_metrics.ros.node import SENSOR, subscription_events
 from social_metrics.wire.guard import BASE_STATUS
 from social_metrics.wire.layouts import typestore
+from social_metrics.wire.recorded import recorded_name
 
 # Housekeeping, and views that can be made again from the rest.
 _LEFT_OUT = {"clock", "rosout", "parameter_events", "heartbeat", "costmap", "costmap_filter_info", "people"}
@@ -151,7 +152,7 @@ class Recorder:
     def _write(self, writer: BagWriter, topic: str, nanoseconds: int, data: bytes) -> None:
         type_name, qos = self._topics[topic]
         bare = topic.removeprefix(self._node.get_namespace())
-        name = bare if bare in GLOBAL_TOPICS else topic
+        name = bare if bare in GLOBAL_TOPICS else recorded_name(topic, type_name)
         if name not in self._added:
             self._added.add(name)
             latched = qos.durability == DurabilityPolicy.TRANSIENT_LOCAL

@@ -13,6 +13,7 @@ from social_metrics.offline.outputs import FULL_DISK, free_bytes
 from social_metrics.offline.tables import write_table
 from social_metrics.sim.lidar import cloud_rate
 from social_metrics.sim.simulation import Simulation
+from social_metrics.wire.recorded import recorded_name
 
 
 def write_bag(simulation: Simulation, path: Path) -> None:
@@ -22,14 +23,12 @@ def write_bag(simulation: Simulation, path: Path) -> None:
         raise SocialMetricsError(
             f"{path}: the bag needs {needed / 1e9:.1f} GB, and {free / 1e9:.1f} GB are free; shorten the duration"
         )
-    topics = set()
     progress = tqdm(total=round(simulation.scenario.duration), unit="s", desc="simulating", disable=None, leave=False)
     with BagWriter(path) as writer, progress:
         for reading in simulation.run():
-            if reading.topic not in topics:
-                topics.add(reading.topic)
-                writer.add_topic(reading.topic, reading.type_name, latched=reading.name == "tf_static")
-            writer.write(reading.topic, reading.t, reading.data)
+            topic = recorded_name(reading.topic, reading.type_name)
+            writer.add_topic(topic, reading.type_name, latched=reading.name == "tf_static")
+            writer.write(topic, reading.t, reading.data)
             progress.update(int(simulation.elapsed) - progress.n)
 
 

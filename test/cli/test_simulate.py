@@ -16,7 +16,7 @@ def test_the_bag_has_the_drivers_topics_and_the_table_its_truth(tmp_path):
         counts = {name: topic.count for name, topic in bag.topics.items()}
         *_, (_, _, last) = bag.messages(["/sim/ground_truth"])
         assert {link.child for link in bag.static_links()} == {"velodyne", "laser", "zed_left_camera_frame"}
-    assert {counts[name] for name in ("/odom", "/tf", "/cmd_vel", "/scout_status")} == {50}
+    assert {counts[name] for name in ("/odom", "/tf", "/recorded/cmd_vel", "/scout_status")} == {50}
     assert min(counts[name] for name in ("/velodyne_points", "/scan", "/zed/zed_node/body_trk/skeletons")) >= 8
     truth = read_tracks(tmp_path / "truth.csv")
     assert last.ids == ["robot", "walker"]

@@ -114,7 +114,7 @@ def test_the_robots_graph_guards_the_base_broadcasts_records_and_respawns(live, 
         == 1
     )
     with Bag(next((live.folder / "bags").iterdir())) as bag:
-        assert {"/cmd_vel", "/social/guard", "/tf_static", "/diagnostics"} <= bag.topics.keys()
+        assert {"/recorded/cmd_vel", "/social/guard", "/tf_static", "/diagnostics"} <= bag.topics.keys()
 
 
 def test_a_mistake_in_the_settings_stops_the_launch(live, launch):

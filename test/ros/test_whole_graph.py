@@ -46,7 +46,7 @@ def run(tmp_path_factory):
 
 def recorded(run, topic):
     with Bag(run / "bag") as bag:
-        return [message for _, _, message in bag.messages([f"/demo/{topic}"])]
+        return [message for _, _, message in bag.messages([f"/demo/{topic}", f"/recorded/demo/{topic}"])]
 
 
 def true_scenes(run):
@@ -95,6 +95,14 @@ def test_the_guard_stops_the_robot_for_the_person_who_steps_in(run):
     assert np.linalg.norm(places, axis=1).min() > 0.45
     assert "obstacle" in {state.reason for state in recorded(run, "guard") if state.state == "stop"}
     assert speeds[-1] > 1 or truth[-1].robot.position[0] > 35
+
+
+def test_playing_the_bag_would_command_nothing(run):
+    with Bag(run / "bag") as bag:
+        names = bag.topics.keys()
+    commands = {f"/demo/{name}" for name in ("cmd_vel_in", "cmd_vel_out", "goal", "estop", "lock", "speed_limit")}
+    assert not commands & names
+    assert {f"/recorded{name}" for name in commands} | {"/demo/scan", "/demo/pedestrians", "/tf"} <= names
 
 
 def replay_detector(journal):

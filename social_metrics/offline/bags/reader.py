@@ -20,6 +20,7 @@ from social_metrics.offline.bags.formats import open_storage
 from social_metrics.offline.bags.storage import Channel, Damage, Qos, Storage
 from social_metrics.wire.common import Message
 from social_metrics.wire.motion import TRANSFORMS, decode_links
+from social_metrics.wire.recorded import live_name
 
 Content = TypeVar("Content")
 _UNDECODABLE = (SerdeError, Damage, AssertionError, IndexError, OverflowError, MemoryError)
@@ -78,10 +79,11 @@ class Bag:
         """The one topic of these types, if any. `chosen` is what the user gave for `option`, which picks one."""
         names = self.named(types)
         if chosen is not None:
-            if absolute(chosen) not in names:
+            meant = {live_name(name): name for name in names} | {name: name for name in names}
+            if absolute(chosen) not in meant:
                 remedy = f"choose from {', '.join(names)}" if names else "the bag has none of that type"
                 raise SocialMetricsError(f"{self.path}: {option} {chosen} has no {_either(types)} messages; {remedy}")
-            return absolute(chosen)
+            return meant[absolute(chosen)]
         if len(names) > 1:
             raise SocialMetricsError(f"{self.path}: {', '.join(names)} would all do; pick one with {option}")
         return names[0] if names else None

@@ -9,6 +9,7 @@ from social_metrics.core.health import Finding, Level
 from social_metrics.offline.checks.inputs import title
 from social_metrics.offline.checks.survey import SENSOR_OF_INPUT, Survey
 from social_metrics.wire.guard import TWIST, TWIST_STAMPED
+from social_metrics.wire.recorded import live_name
 
 _MOVING = 0.2  # m/s
 _BACKWARD_STAMPS = 0.1  # share of messages; one publisher's stamps hardly ever go back
@@ -83,6 +84,6 @@ def _qos_faults(survey: Survey) -> Iterator[str]:
     for topic in survey.topics.values():
         if topic.name.endswith("/tf_static") and survey.is_live and not all(qos.latched for qos in topic.qos):
             yield f"a publisher of {topic.name} is volatile, so no node receives it; make it transient local"
-        is_command = topic.name == "/cmd_vel" and topic.type in (TWIST, TWIST_STAMPED)
+        is_command = live_name(topic.name) == "/cmd_vel" and topic.type in (TWIST, TWIST_STAMPED)
         if is_command and any(qos.reliable is False for qos in topic.qos):
             yield "a publisher of /cmd_vel is best effort, which the Scout never hears; make it reliable"
