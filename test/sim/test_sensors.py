@@ -5,6 +5,7 @@ import pytest
 
 from social_metrics.core.sensors import KEYPOINTS, TrackingState
 from social_metrics.sim.hardware import Faults, Outage, Rig
+from social_metrics.sim.scanner import Scanner
 from social_metrics.sim.scenario import Person, Poster, Robot, Scenario, Step, Wall
 from social_metrics.sim.simulation import START, Simulation
 from social_metrics.wire.cloud import decode_cloud
@@ -77,9 +78,26 @@ def test_a_scan_sees_two_legs_which_swing():
 def test_each_scanner_puts_a_wall_on_the_left(maker, nothing):
     scan = readings("scan", walls=(Wall((-3, 2), (3, 2)),), rig=Rig(scanner=maker))[0].message
     angles = scan.angle_min + scan.angle_increment * np.arange(len(scan.ranges))
-    np.testing.assert_equal(scan.ranges[np.sin(angles) < 0], nothing)
+    np.testing.assert_equal(scan.ranges[np.sin(angles) < -1e-3], nothing)
     hit = np.isfinite(scan.ranges) & (scan.ranges > 0)
     assert scan.ranges[hit] * np.sin(angles[hit]) == pytest.approx(2, abs=0.05)
+
+
+def test_an_rplidars_last_bin_is_measured_first():
+    robot, rig = (
+        Robot(speed=2, rolling=True, steps=(Step(to=(9, 0)),)),
+        Rig(scanner_mounting=(0, 0, 0.3, 0, 0, math.pi)),
+    )
+    scan = readings("scan", robot=robot, rig=rig, walls=(Wall((5, -3), (5, 3)),))[0].message
+    assert (len(scan.ranges), scan.angle_min, scan.angle_max) == pytest.approx((3240, -math.pi, math.pi))
+    assert np.median(scan.ranges[-9:]) - np.median(scan.ranges[:9]) == pytest.approx(2 * 0.1, abs=0.02)
+
+
+def test_an_rplidar_spreads_a_lone_return_over_nine_bins():
+    ranges = np.full((1, 3200), np.inf)
+    ranges[0, 800] = 2.0
+    scan = Scanner("rplidar", np.random.default_rng(0)).encode(0, ranges)
+    assert np.flatnonzero(np.isfinite(scan["ranges"])).tolist() == list(range(2421, 2430))
 
 
 def test_the_camera_misses_who_is_behind_beside_far_or_hidden():
