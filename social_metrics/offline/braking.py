@@ -15,7 +15,6 @@ from social_metrics.core.settings import Settings
 from social_metrics.offline.bags import Bag
 from social_metrics.offline.guard_replay import mounting_links
 from social_metrics.safety.motion import Points, Twist
-from social_metrics.wire.common import seconds
 from social_metrics.wire.guard import decode_command
 from social_metrics.wire.scan import decode_scan
 
@@ -26,9 +25,11 @@ _LONGEST_STOP = 4.0  # s
 _AT_REST = 0.15  # s that must be seen after the fitted stop has ended
 _STRAIGHT = 0.1  # rad/s, and rad between the way of travel and an axis
 _LANE = 0.3  # m to each side of the scanner in which the wall is measured
-_SAME_CLOCK = (-0.05, 0.5)  # s from stamp to bag time
+_SAME_TIME = 1e-4  # s
 _NOISE = 0.02  # m, of a range and of a stopping distance
 _FEWEST_SCANS = 7
+
+_Sample = tuple[float, float, Points]  # a scan's arrival since the zero command, its stamp, and its lane
 
 
 @dataclass(frozen=True)
@@ -53,16 +54,18 @@ class _Unusable(Exception):
 def measure_stops(bag: Bag, settings: Settings, scans: str, commands: str) -> tuple[list[BrakingRun], list[str]]:
     """Every stop from a steady straight run that can be fitted, and a line on each that cannot."""
     stops = list(_zero_commands(bag, commands))
-    ranges: list[list[tuple[float, float]]] = [[] for _ in stops]
-    for t, points in _scans(bag, settings, scans):
+    ranges: list[list[_Sample]] = [[] for _ in stops]
+    for t, stamp, points in _scans(bag, settings, scans):
         for (begin, end, twist), samples in zip(stops, ranges, strict=True):
-            if begin - _STEADY <= t <= end and (distance := _range_to_wall(points, twist)):
-                samples.append((t - begin, distance))
+            if begin - _STEADY <= t <= end and len(lane := _in_lane(points, twist)) >= 2:
+                samples.append((t - begin, stamp, lane))
     runs, skipped = [], []
     for (begin, _, twist), samples in zip(stops, ranges, strict=True):
         try:
-            fit = _fit(samples, abs(twist.velocity))
-            runs.append(BrakingRun(begin - bag.start, abs(twist.vy) > abs(twist.vx), *fit))
+            # A sweep that begins ahead sees left and right a whole sweep apart. Neither gives too short a delay.
+            fits = [_fit(list(_ranges_to_wall(samples, side)), abs(twist.velocity)) for side in (1, -1)]
+            sides = [BrakingRun(begin - bag.start, abs(twist.vy) > abs(twist.vx), *fit) for fit in fits]
+            runs.append(min(sides, key=lambda run: run.distance))
         except _Unusable as error:
             skipped.append(f"the stop at {begin - bag.start:.1f} s is left out: {error}")
     return runs, skipped
@@ -103,11 +106,11 @@ def _is_straight_run(twist: Twist) -> bool:
     return abs(twist.velocity) >= _SLOWEST and max(off_axis, abs(twist.yaw_rate)) <= _STRAIGHT
 
 
-def _scans(bag: Bag, settings: Settings, topic: str) -> Iterator[tuple[float, Points]]:
-    """The middle of each sweep in bag time, and its returns as seen from the scanner along the base's axes."""
+def _scans(bag: Bag, settings: Settings, topic: str) -> Iterator[tuple[float, float, Points]]:
+    """Each scan's bag time and stamp, and its returns as seen from the scanner along the base's axes."""
     mountings = Mountings(settings)
     mountings.add(mounting_links(bag))
-    for _, t, message in bag.messages([topic]):
+    for _, arrival, message in bag.messages([topic]):
         try:
             scan = decode_scan(message)
             directions = scan.directions(mountings.of("scanner", scan.frame))
@@ -115,23 +118,45 @@ def _scans(bag: Bag, settings: Settings, topic: str) -> Iterator[tuple[float, Po
             continue
         except MissingMounting as error:
             raise SocialMetricsError(f"{bag.path}: {error}") from None
-        # With another clock only the arrival is known. It is later, which makes the delay longer and so errs safely.
-        is_same_clock = _SAME_CLOCK[0] < t - seconds(message.header.stamp) < _SAME_CLOCK[1]
         has_return = scan.has_return()
-        yield scan.t + scan.duration / 2 if is_same_clock else t, directions[has_return] * scan.ranges[has_return]
+        # A bag that was converted from another log may give the stamp as the arrival.
+        yield (
+            arrival + scan.duration * (abs(arrival - scan.t) < _SAME_TIME),
+            scan.t,
+            directions[has_return] * scan.ranges[has_return],
+        )
 
 
-def _range_to_wall(points: Points, twist: Twist) -> float | None:
+def _sweep_ends(arrivals: Floats, stamps: Floats) -> Floats:
+    """The bag time by which all beams of each scan had been measured: its arrival, without the jitter.
+
+    No message says when a given beam was measured. Drivers stamp either end of a sweep, reverse and rotate its beams,
+    and may have another clock. Taking every range for as new as it can be makes the delay longer, never shorter.
+    """
+    return stamps + np.median(arrivals - stamps)
+
+
+def _in_lane(points: Points, twist: Twist) -> Points:
+    """The returns on the way of travel, with x along it."""
     along = points * abs(twist.velocity) / twist.velocity
-    ahead = along.real[(np.abs(along.imag) < _LANE) & (along.real > 2 * np.abs(along.imag))]
-    return float(np.median(ahead)) if len(ahead) >= 2 else None
+    return along[(np.abs(along.imag) < _LANE) & (along.real > 2 * np.abs(along.imag))]
 
 
-def _fit(samples: list[tuple[float, float]], commanded: float) -> tuple[float, float, float]:
-    """Speed, delay and deceleration."""
-    if len(samples) < _FEWEST_SCANS or sum(t < 0 for t, _ in samples) < 2:
+def _ranges_to_wall(samples: list[_Sample], side: int) -> Iterator[tuple[float, float, float]]:
+    """By the same beams throughout the stop, since others were measured at other moments of the sweep."""
+    farthest = max((np.median(points.real) for *_, points in samples), default=0.0)
+    for arrival, stamp, points in samples:
+        aside = side * points.imag * farthest / points.real
+        if len(ahead := points.real[(aside >= 0) & (aside < _LANE)]):
+            yield arrival, stamp, float(np.median(ahead))
+
+
+def _fit(samples: list[tuple[float, float, float]], commanded: float) -> tuple[float, float, float]:
+    """Speed, delay and deceleration. The delay includes its standard error."""
+    if len(samples) < _FEWEST_SCANS or sum(t < 0 for t, *_ in samples) < 2:
         raise _Unusable("too few scans show a wall ahead; drive at one that is within the scanner's range")
-    times, ranges = np.array(samples).T
+    arrivals, stamps, ranges = np.array(samples).T
+    times = _sweep_ends(arrivals, stamps)
 
     def misfit(guess: Floats) -> Floats:
         at_rest, speed, delay, deceleration = guess
@@ -149,4 +174,5 @@ def _fit(samples: list[tuple[float, float]], commanded: float) -> tuple[float, f
         raise _Unusable(f"the wall came nearer at {speed:.2f} m/s, not {commanded:.2f}; take a longer run-up")
     if delay + speed / deceleration + _AT_REST > times[-1]:
         raise _Unusable("the robot was not seen at rest; wait two seconds after each stop")
-    return speed, delay, deceleration
+    variance = np.linalg.pinv(fit.jac.T @ fit.jac)[2, 2] * 2 * fit.cost / (len(times) - len(fit.x))
+    return speed, delay + math.sqrt(variance), deceleration

@@ -1,15 +1,21 @@
+import math
+
+import numpy as np
 import pytest
 
 from social_metrics.cli.main import main
 from social_metrics.core.settings import load_settings
 from social_metrics.safety.braking import speed_caps
 from social_metrics.sim.base import Chassis
-from social_metrics.sim.hardware import Base
+from social_metrics.sim.hardware import Base, Rig
+from social_metrics.sim.scenario import Scenario, Wall
+from social_metrics.sim.simulation import Simulation
 from social_metrics.wire.guard import TWIST
 from social_metrics.wire.motion import twist_fields
 from social_metrics.wire.scan import SCAN
 from support.guard_bags import START, write_bag
 from support.guard_rig import ranges_with, scan_fields
+from support.swept_stops import DECELERATION, DELAY, Sweep, swept_stops
 
 
 def stops(base, velocities, has_wall=True, pause=2.5, clock_offset=0.0):
@@ -43,6 +49,56 @@ def test_the_fit_recovers_the_base_and_errs_on_the_safe_side(tmp_path, delay, de
     assert guard.deceleration == pytest.approx(0.9 * deceleration, rel=0.07)
     assert guard.delay + speed / (2 * guard.deceleration) > delay + speed / (2 * deceleration)
     assert speed_caps(settings) == pytest.approx((min(speed + 0.5, 2.8), 1.0))
+
+
+def random_sweep(random):
+    return Sweep(
+        seam=random.choice([random.uniform(-6, 6), random.uniform(-180, 180)]),
+        turning=random.choice([-1, 1]),
+        first_listed=random.choice([0, 180, random.uniform(-180, 180)]),
+        listing=random.choice([-1, 1]),
+        stamp=random.choice([0, 0.5, 1]),
+        period=random.choice([0.025, 0.1, 0.14]),
+        beams=random.choice([360, 720, 3240]),
+        clock_offset=random.choice([0, -0.04, 0.3, -1000]),
+    )
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_no_way_of_sweeping_listing_or_stamping_gives_too_short_a_delay(tmp_path, seed):
+    random = np.random.default_rng(seed)
+    sweep, speed = random_sweep(random), random.uniform(1, 2.8)
+    assert calibrate(tmp_path, "bag", swept_stops(sweep, speed, seed)) == 0
+    guard = load_settings(tmp_path / "out.yaml").guard
+    assert DELAY <= guard.delay <= DELAY + sweep.period + 0.05
+    assert guard.delay + speed / (2 * guard.deceleration) > DELAY + speed / (2 * DECELERATION)
+
+
+@pytest.mark.parametrize("speed", [1.0, 2.8])
+@pytest.mark.parametrize("sweep", [Sweep(), Sweep(turning=1, stamp=1), Sweep(arrives_at_its_stamp=True)])
+def test_a_sweep_that_begins_straight_ahead_gives_the_true_delay(tmp_path, sweep, speed):
+    assert calibrate(tmp_path, "bag", swept_stops(sweep, speed)) == 0
+    assert DELAY <= load_settings(tmp_path / "out.yaml").guard.delay <= DELAY + 0.04
+
+
+@pytest.mark.parametrize("options", [(), ("--cmd-topic", "/cmd_vel"), ("--cmd-topic", "/recorded/cmd_vel")])
+def test_the_simulators_rplidar_in_its_usual_mounting_gives_the_true_delay(tmp_path, options):
+    scenario = Scenario(
+        duration=5,
+        base=Base(delay=0.12),
+        rig=Rig(scanner_mounting=(0.25, 0, 0.3, 0, 0, math.pi)),
+        walls=(Wall((9, -3), (9, 3)),),
+    )
+    simulation, messages = Simulation(scenario, sensors=["tf_static", "scan"]), []
+    while not simulation.finished:
+        speed = 2.0 * (simulation.elapsed < 2.5)
+        simulation.command(speed, 0, 0)
+        messages.append((simulation.t, "/recorded/cmd_vel", TWIST, twist_fields(speed, 0, 0)))
+        messages.append((simulation.t, "/recorded/social/cmd_vel_in", TWIST, twist_fields(2, 0, 0)))
+        messages += [(each.t, each.topic, each.type_name, each.content) for each in simulation.step()]
+    bag = write_bag(tmp_path / "bag", messages, has_mounting=False)
+    assert main(["calibrate", "braking", str(bag), "-o", str(tmp_path / "out.yaml"), *options]) == 0
+    assert 0.12 <= load_settings(tmp_path / "out.yaml").guard.delay <= 0.15
 
 
 def test_a_later_calibration_sideways_keeps_the_rest_of_the_file(tmp_path):
