@@ -10,10 +10,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from rcl_interfaces.srv import GetParameters
 from rclpy.node import Node
 
 from social_metrics.core.health import Level
 from social_metrics.offline.outputs import FULL_DISK, free_bytes
+from social_metrics.offline.trials.folder import note_guard
 from social_metrics.ros.embedded import embedded_node, spin_for
 from social_metrics.ros.recording import Recorder
 
@@ -30,6 +32,7 @@ class TrialConsole:
         self._node = node
         self._recorder = Recorder(node, extra_topics)
         self._tracks = node.resolve_topic_name("pedestrians")
+        self._guard = node.create_client(GetParameters, "guard/get_parameters")
         self._next_discovery = 0.0
 
     def key(self, allowed: str) -> str:
@@ -42,9 +45,16 @@ class TrialConsole:
         if obstacle := self._obstacle(bag):
             print(f"\a  Cannot start: {obstacle}")
             return None
+        keep_their_line = self._ask_guard("guard.people_keep_their_line")
+        if keep_their_line is None:
+            print("\a  Cannot start: the guard does not answer; see robot.launch.py's log")
+            return None
         self._recorder.start(bag)
-        print("  RECORDING. [space] stop", flush=True)
         try:
+            note_guard(bag, keep_their_line)
+            if keep_their_line:
+                print("  The guard counts on people to keep their line.")
+            print("  RECORDING. [space] stop", flush=True)
             self._watch_until_stopped()
         finally:
             self._recorder.stop()
@@ -59,6 +69,16 @@ class TrialConsole:
         if self._is_silent():
             return f"{self._tracks} is silent; start robot.launch.py, and ask 'social-metrics check' why"
         return "; ".join(self._recorder.omissions)
+
+    def _ask_guard(self, switch: str) -> bool | None:
+        """The running guard's own value, since this command may have been given other settings."""
+        give_up = time.monotonic() + _DISCOVERY
+        while not self._guard.service_is_ready() and time.monotonic() < give_up:
+            self._spin()
+        answer = self._guard.call_async(GetParameters.Request(names=[switch]))
+        while not answer.done() and time.monotonic() < give_up:
+            self._spin()
+        return answer.result().values[0].bool_value if answer.done() else None
 
     def _watch_until_stopped(self) -> None:
         began, said = time.monotonic(), set[str]()

@@ -13,7 +13,7 @@ from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.scene import People, RobotState, Scene
 from social_metrics.core.settings import Settings
 from social_metrics.offline.bags import BagWriter
-from social_metrics.offline.trials.folder import TrialFolder
+from social_metrics.offline.trials.folder import TrialFolder, note_guard
 from social_metrics.offline.trials.schedule import PlannedTrial, make_schedule, parse_conditions
 from social_metrics.offline.trials.session import Session
 from social_metrics.offline.trials.verdict import judge
@@ -172,6 +172,15 @@ def test_a_crash_before_the_rating_or_the_verdict_loses_no_trial(study):
     with pytest.raises(MemoryError):
         sit(study, "5 ", verdict=crash)
     assert sit(study, "3") == {"P01_01": "5", "P01_02": "3"}
+
+
+def test_the_guards_mode_at_the_recording_outlives_a_crash_and_a_rating(study):
+    folder = TrialFolder(study)
+    attempt = folder.new_attempt(folder.schedule[0])
+    Operator("", []).record(attempt)
+    note_guard(attempt, True)
+    assert sit(study, "4 2") == {"P01_01": "4", "P01_02": "2"}
+    assert [folder.record(trial).get("people_keep_their_line") for trial in folder.schedule[:2]] == [True, None]
 
 
 def test_the_operator_may_repeat_a_valid_trial(study):

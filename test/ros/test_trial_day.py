@@ -2,16 +2,18 @@
 
 import csv
 import importlib.util
+import json
 import subprocess
 import sys
 
 import pytest
 
 from social_metrics.cli.main import main
+from social_metrics.core.settings import write_settings
 from social_metrics.ros.graph import demo_graph
 from social_metrics.ros.supervisor import Supervisor
 from social_metrics.wire.scene import PEDESTRIANS
-from support.live import patient_guard
+from support.live import PATIENT_GUARD, patient_guard
 
 # Someone passes every few seconds.
 SCENARIO = """
@@ -100,7 +102,14 @@ def test_a_day_of_trials_survives_a_kill_and_catches_a_spoiled_trial(live, tmp_p
         operator.process.kill()
         operator.process.wait()
 
+        nodes.running["guard"].terminate()
+        nodes.running["guard"].wait()
+        write_settings(tmp_path / "patient.yaml", PATIENT_GUARD | {"guard.people_keep_their_line": True})
         operator = Operator(live)
+        operator.read("[q] quit")
+        operator.press(" ")
+        operator.read("the guard does not answer")
+        nodes.start("guard")
         start_with_a_run(operator)
         nodes.running["lidar_detector"].kill()
         scenes.clear()
@@ -118,6 +127,8 @@ def test_a_day_of_trials_survives_a_kill_and_catches_a_spoiled_trial(live, tmp_p
     study, results = tmp_path / "study", tmp_path / "results"
     assert len(list((study / ".spoiled").iterdir())) == 2 + len(repeated)
     assert [row["rating"] for row in rows(study / "ratings.csv")] == list("52431")
+    records = [json.loads(path.read_text()) for path in sorted(study.glob("P*/trial.json"))]
+    assert [record["people_keep_their_line"] for record in records] == [False, False, True, True, True]
     assert main(["score", str(study), "-o", str(results)]) == 0
     trials = rows(results / "trials.csv")
     assert [(row["trial"], row["status"]) for row in trials] == [(f"P0{number}_01", "ok") for number in range(1, 6)]

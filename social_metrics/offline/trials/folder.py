@@ -1,7 +1,7 @@
 """A folder of trials. Its state is whatever is on the disk, so a crash at any point loses nothing finished.
 
 schedule.json       the plan, written once
-P01_01/             a finished trial: the bag, and trial.json with its verdict and every rating given
+P01_01/             a finished trial: the bag, and trial.json with the guard's mode, the verdict and every rating given
 ratings.csv         the latest ratings, for `study`
 .spoiled/           recordings under way, interrupted or repeated
 .withdrawn/P02/     all recordings of a participant who withdrew
@@ -107,7 +107,8 @@ class TrialFolder:
         return None
 
     def store_verdict(self, trial: PlannedTrial, attempt: Path, faults: list[str]) -> None:
-        _write(attempt / "trial.json", {**dataclasses.asdict(trial), "faults": faults, "ratings": []})
+        noted = _read(attempt / "trial.json") if (attempt / "trial.json").exists() else {}
+        _write(attempt / "trial.json", {**dataclasses.asdict(trial), **noted, "faults": faults, "ratings": []})
 
     def finish(self, trial: PlannedTrial, attempt: Path) -> None:
         attempt.rename(self.path / trial.name)
@@ -165,6 +166,11 @@ class TrialFolder:
                     f"{table}: was changed by hand and would be overwritten; move it out of the folder, "
                     "and correct ratings with --rate"
                 )
+
+
+def note_guard(attempt: Path, people_keep_their_line: bool) -> None:
+    """Store how the guard runs as soon as a recording has begun, since after a crash it may run otherwise."""
+    _write(attempt / "trial.json", {"people_keep_their_line": people_keep_their_line, "faults": [], "ratings": []})
 
 
 def _digest(table: Path) -> str:
