@@ -2,7 +2,7 @@
 social-metrics check BAG --draw blind_zones.png
 
 Finds the mistakes in a set-up that would cost trials, and names the remedy for each. For the whole check, let one
-person stand or walk in front of the robot, and turn and strafe a little. The exit status is 1 if there is an error.
+person stand or walk in front of the robot, and drive, turn and strafe a little. An error gives the exit status 1.
 """
 
 import argparse

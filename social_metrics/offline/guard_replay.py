@@ -68,6 +68,7 @@ class GuardReplay:
         self._bag, self._topics, self._stationary = bag, topics, stationary
         self._odometry_topic = None if stationary else topics.odometry
         self.stage = GuardStage(settings)
+        self.stage.is_connected = bool(topics.command) and not stationary
         self.cycles = math.floor((bag.end - bag.start) / CYCLE) + 1
         self.distance = 0.0
         self.was_overridden = False

@@ -33,6 +33,9 @@ class GuardStage:
 
     Args:
         starts_latched: Wait for `reset` before the first motion, since an earlier run may have ended latched.
+
+    Attributes:
+        is_connected: The commands go to the base that the odometry is from, so it is a fault if that does not follow.
     """
 
     def __init__(self, settings: Settings, starts_latched: bool = False) -> None:
@@ -45,6 +48,7 @@ class GuardStage:
         self._command, self._command_time = REST, -math.inf
         self._event: Cause | None = None
         self._started = self.last_step = math.nan
+        self.is_connected = True
         self.request: Twist | None = None
         self.fields: ProtectiveFields | None = None
         self.decision = Decision(STOP, Cause("starting"), REST, starts_latched)
@@ -57,6 +61,9 @@ class GuardStage:
 
     def on_odometry(self, odometry: Odometry, now: float, clock: float | None = None) -> None:
         self._note(self._senses.on_odometry(odometry, now, now if clock is None else clock))
+        if self._senses.plausibility.has_resumed:
+            self._senses.plausibility.has_resumed = False
+            self._gate.restart_ramp(now)
 
     def on_command(self, command: Sequence[float], now: float) -> None:
         """`command` is vx, vy and yaw rate."""
@@ -84,8 +91,11 @@ class GuardStage:
         return self.decision
 
     def reset(self) -> tuple[bool, str]:
-        """Undo the latch. Returns whether it is undone, and a sentence for whoever asked."""
+        """Undo the latch, or a stop for a misleading sensor. Returns whether it is undone, and a sentence."""
         was_latched = self._gate.is_latched
+        if self._senses.plausibility.awaits_reset:
+            self._senses.plausibility.reset()
+            return not was_latched, "the sensors will be judged anew" + "; call again to undo the latch" * was_latched
         if self._gate.unlatch():
             return False, f"still latched: {self.decision.text}"
         return True, "the latch is undone" if was_latched else "the guard was not latched"
@@ -103,6 +113,8 @@ class GuardStage:
         self.request, self.fields = self._command if is_current else None, None
         fault = self._fault(now)
         self.decision = self._stop_for_fault(fault, now) if fault else self._decide(now)
+        is_obeyed = self.is_protecting and self.is_connected
+        self._senses.plausibility.add_command(self.decision.command if is_obeyed else REST, now)
         return self.decision
 
     def _capped_request(self) -> Twist:
@@ -135,6 +147,9 @@ class GuardStage:
         if (depth := self._senses.reader.dead_zone) > DEAD_ZONE:
             text = f"the scanner cannot measure within {depth:.2f} m outside the footprint; mount it further inward"
             yield Finding("dead zone", Level.WARN, text)
+        if self._senses.plausibility.has_never_moved:
+            text = "odometry has given one speed from the start, but the scans stand still; check the link to the base"
+            yield Finding("motion", Level.WARN, text)
         for name, watchdog in (("scan", self._senses.scans), ("odometry", self._senses.odometry)):
             if abs(offset := watchdog.feed.clock_offset) > _FOREIGN_CLOCK:
                 text = f"{name} stamps are {-offset:+.2f} s off, so a steady delay would go unnoticed"

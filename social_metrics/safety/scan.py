@@ -26,6 +26,7 @@ _MOST_COVERED = 0.75  # share of beams that may end within the footprint or on a
 _COVER = 0.15  # m from the scanner
 _FEWEST_FOR_A_PATTERN = 30  # returns
 _WIDEST_STRIDE = math.radians(5)  # returns that lie further apart are strays on open ground
+_WIDEST_COPY = math.radians(1)  # over which an RPLIDAR's angle compensation spreads one sample
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,13 +93,22 @@ class ScanReader:
         is_own = is_inside & self._toward_own_body
         has_return &= ~is_own
         step = abs(scan.angle_increment)
-        stride = _stride(has_return, step)
-        is_borne_out = has_return & _has_neighbour(np.where(has_return, ranges, np.inf), self._is_full_circle, stride)
+        # Copies of one sample do not bear each other out, unless they are wide enough to be all of a leg.
+        is_sample = _starts_sample(ranges, step)
+        bins = np.diff(np.flatnonzero(is_sample), append=len(ranges))
+        samples, is_return = ranges[is_sample], has_return[is_sample]
+        stride = _stride(is_return, step)
+        is_solid = _has_neighbour(np.where(is_return, samples, np.inf), self._is_full_circle, stride)
+        is_solid |= (bins > 1) & (samples * (bins + 1) * step > LEG_WIDTH)
+        is_borne_out = has_return & np.repeat(is_solid, bins)
+        copies = round(float(bins[is_return].mean())) if is_return.any() else 1
+        spacing = step * (stride + copies - 1)
         return View(
             origin=self._origin,
             points=points[is_borne_out],
-            lone_points=points[has_return & ~is_borne_out],
-            leg_range=LEG_WIDTH / (2 * step * stride),
+            lone_points=points[has_return & is_sample & ~is_borne_out],
+            leg_range=LEG_WIDTH / (2 * spacing),
+            spacing=spacing,
             too_close=self._too_close(scan),
             is_covered=is_covered,
             returns=int(np.count_nonzero(has_return)),
@@ -146,6 +156,15 @@ class ScanReader:
                 if (np.count_nonzero(before[first:end]) if is_doubtful else end - first) >= _TOO_CLOSE_BEAMS:
                     beams += order[first:end].tolist()
         return self._directions[beams]
+
+
+def _starts_sample(ranges: Floats, step: float) -> Bools:
+    """False for each bin that repeats the range before it, in a run so short that it may be one sample."""
+    is_new = np.concatenate(([True], (ranges[1:] != ranges[:-1]) | (ranges[1:] == 0)))
+    if is_new.all():
+        return is_new
+    bins = np.diff(np.flatnonzero(is_new), append=len(ranges))
+    return is_new | np.repeat((bins - 0.5) * step > _WIDEST_COPY, bins)
 
 
 def _stride(has_return: Bools, step: float) -> int:

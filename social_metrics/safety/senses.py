@@ -14,6 +14,7 @@ from social_metrics.safety.decision import Cause
 from social_metrics.safety.feed import Timing, Watchdog
 from social_metrics.safety.footprint import Footprint
 from social_metrics.safety.motion import DeadReckoning, Points, Pose, Twist
+from social_metrics.safety.plausibility import PlausibilityMonitor
 from social_metrics.safety.repeats import RepeatDetector
 from social_metrics.safety.scan import Scan, ScanReader
 from social_metrics.safety.view import View
@@ -64,6 +65,7 @@ class Senses:
         self.reader = ScanReader(settings.guard, footprint)
         self.scans = Watchdog(settings.guard.scan_timeout, "no_scan", "scan_stale")
         self.odometry = Watchdog(settings.guard.odometry_timeout, "no_odometry", "odometry_stale")
+        self.plausibility = PlausibilityMonitor(settings.guard, footprint)
         self._footprint = footprint
         self._reckoning = DeadReckoning()
         self._sightings: deque[Sighting] = deque()
@@ -79,6 +81,7 @@ class Senses:
         elif timing in (Timing.FRESH, Timing.JUMPED):
             watchdog.accept(now)
             self._reckoning.add(now - watchdog.feed.latency, twist)
+            self.plausibility.add_odometry(odometry, now)
         return timing
 
     def on_scan(self, scan: Scan, now: float, clock: float) -> Timing:
@@ -95,7 +98,9 @@ class Senses:
         return timing
 
     def fault(self, now: float) -> Cause | None:
-        return self.scans.fault(now) or self.odometry.fault(now) or self._mounting_fault
+        """Call it once for each decision."""
+        implausible = self.plausibility.check(now)
+        return self.scans.fault(now) or self.odometry.fault(now) or self._mounting_fault or implausible
 
     def surroundings(self, now: float) -> Surroundings:
         """Only while there is no fault."""
@@ -131,6 +136,9 @@ class Senses:
             t = now - max(self.scans.feed.latency, scan.duration) + scan.duration / 2
             pose = self._reckoning.pose_at(t)
             view = self._with_vanished(view, scan.range_min, pose)
+            if (dropouts := self.plausibility.dropouts.unseen).any():
+                view = dataclasses.replace(view, dropouts=dropouts)
+            self.plausibility.add_scan(view, t, pose)
             self._sightings.append(Sighting(view, t, pose, scan.duration / 2, self._faint_points(view, t, pose)))
             while self._sightings[0].t < t - _MEMORY:
                 self._sightings.popleft()

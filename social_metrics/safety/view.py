@@ -1,6 +1,7 @@
 """What one scan shows, and what it does not."""
 
 import functools
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from social_metrics.core.arrays import Bools, Floats, Ints
 from social_metrics.safety.coverage import Beams, Gaps
 from social_metrics.safety.motion import Points
+from social_metrics.safety.surfaces import Surfaces
 
 _ONE_THING = 1.0  # m from its middle
 _BESIDE = np.arange(-4, 5)  # degrees: a leg that is too near to measure hides far more
@@ -22,23 +24,27 @@ class View:
         points: Returns that a neighbouring beam bears out.
         lone_points: The other returns: strays, thin things, and legs far away.
         leg_range: Up to where a leg is sure to give two returns.
+        spacing: The usual angle from one sample to the next.
         too_close: The directions of things that are too near to measure.
         is_covered: Hardly any beam gets out, or gives an answer.
         returns: How many beams end on something other than the robot.
         own_body: The directions in which the scanner sees what is taken for the robot itself.
         widest_open: The widest sector of failed beams that may mean that nothing is in range.
+        dropouts: For each whole degree, whether beams without a return may have failed, whatever the scan says.
     """
 
     origin: complex
     points: Points
     lone_points: Points
     leg_range: float
+    spacing: float
     too_close: Points
     is_covered: bool
     returns: int
     own_body: Points
     beams: Beams
     widest_open: float
+    dropouts: Bools | None = None
 
     @property
     def useful_range(self) -> float:
@@ -65,7 +71,28 @@ class View:
 
     @functools.cached_property
     def gaps(self) -> Gaps:
-        return self.beams.gaps(self.widest_open)
+        beams = self.beams
+        if self.dropouts is not None:
+            has_failed = self.dropouts[whole_degrees(beams.bearings)]
+            beams = beams._replace(looking=beams.looking & ~has_failed, answering=beams.answering & ~has_failed)
+        return beams.gaps(self.widest_open)
+
+    @functools.cached_property
+    def surfaces(self) -> Surfaces | None:
+        lone = self.lone_points - self.origin
+        rays = np.concatenate(
+            (self.points[self.points != self.origin] - self.origin, lone[np.abs(lone) > self.leg_range])
+        )
+        return Surfaces(rays, self.spacing) if len(rays) else None
+
+    @property
+    def silent_degrees(self) -> Bools:
+        """The whole degrees in which the scanner looks out, and has nothing but strays."""
+        is_looking = np.zeros(360, bool)
+        across = self.beams.step * np.linspace(-0.5, 0.5, 2 + math.floor(math.degrees(self.beams.step)))
+        is_looking[whole_degrees(self.beams.bearings[self.beams.looking, None] + across)] = True
+        is_looking[whole_degrees(np.angle(self.points - self.origin))] = False
+        return is_looking
 
     @functools.cached_property
     def shows_one_thing_at_most(self) -> bool:

@@ -1,5 +1,6 @@
 """A sound set-up passes, and each planted mistake is named."""
 
+import dataclasses
 import math
 
 import pytest
@@ -16,9 +17,10 @@ from social_metrics.sim.scenario import Step
 from social_metrics.sim.simulation import Simulation
 from social_metrics.wire.layouts import serialize
 from social_metrics.wire.links import encode_links
-from social_metrics.wire.motion import ODOMETRY, TRANSFORMS, encode_odometry
+from social_metrics.wire.motion import ODOMETRY, TRANSFORMS, decode_odometry, encode_odometry
 
 STRAFING = {"robot.yaw": math.pi / 2, "robot.strafe": True, "robot.speed": 0.6, "robot.steps": (Step(to=(-2.0, 0.0)),)}
+BACKWARD, UPSIDE_DOWN = (0, 0, 0, 0, 0, math.pi), (0, 0, 0, math.pi, 0, 0)
 
 
 def as_sent(reading):
@@ -101,6 +103,14 @@ MISTAKES = {
     "strafing bug": ({**STRAFING, "faults.strafing_bug": True}, as_sent, "pose and twist", "robot.pose_source"),
     "two odometries": ({}, second_odometry, "publishers", "/odom has two publishers"),
     "wrapper's TF": ({}, wrapper_publishing_tf, "publishers", "publish_tf:=false"),
+    "scanner backward": ({"faults.scanner_mounting": BACKWARD}, as_sent, "scan and cloud", "mountings.scanner"),
+    "scanner upside down": ({"faults.scanner_mounting": UPSIDE_DOWN}, as_sent, "scan and cloud", "mirror image"),
+    "scanner backward, under way": (
+        {**STRAFING, "faults.scanner_mounting": BACKWARD},
+        as_sent,
+        "scan and",
+        "mountings.scanner",
+    ),
     "remote control": ({"faults.control_mode": 3}, as_sent, "control mode", "obeys its remote control"),
 }
 
@@ -112,6 +122,29 @@ def test_a_planted_mistake_is_named_and_nothing_else(check, mistake):
     errors = [line for line in lines if line.startswith("ERROR")]
     assert status == 1
     assert errors and all(subject in line and words in line for line in errors), lines
+
+
+def without_a_twist(reading):
+    if reading.name == "odom":
+        odometry = dataclasses.replace(decode_odometry(reading.message), vx=0, vy=0, yaw_rate=0)
+        yield reading.topic, ODOMETRY, serialize(ODOMETRY, encode_odometry(odometry))
+    else:
+        yield from as_sent(reading)
+
+
+@pytest.mark.parametrize(
+    ("changes", "edit", "words"),
+    [
+        ({}, as_sent, "the scans move as odometry says"),
+        ({"faults.scanner_mounting": (0, 0, 0, 0, 0, math.pi / 2)}, as_sent, "scan_misaligned"),
+        ({}, without_a_twist, "odometry_inconsistent"),
+    ],
+)
+def test_the_scans_are_held_against_odometry_without_a_3d_lidar(check, changes, edit, words):
+    lines = check({**STRAFING, "outages": (Outage("points"),), **changes}, edit)[1]
+    (line,) = [line for line in lines if "scan and motion" in line]
+    assert words in line
+    assert line.startswith("ERROR") == bool(changes or edit is not as_sent)
 
 
 def test_a_static_link_that_was_replaced_is_no_second_parent(check):

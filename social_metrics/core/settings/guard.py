@@ -51,6 +51,13 @@ class GuardSettings(Section):
         low=0,
         high=360,
     )
+    dropout_degrees: float = setting(
+        20.0,
+        "degrees",
+        "A wider sector without returns has failed if walls vanish into it or come out of it",
+        low=5,
+        high=360,
+    )
 
     scan_timeout: float = setting(
         0.32, "s", "A longer gap between scans, or delay of one, is a fault", low=0.02, high=2

@@ -23,6 +23,10 @@ _MIN_POINTS, _MIN_SHARE = 100, 0.6
 _PROBE, _MIN_LOSS = math.radians(5), 0.1  # turning the scan by this must lose this share of its points
 
 
+class MirroredScan(Undetermined):
+    """The scanner is upside down, or its beams are in reverse order."""
+
+
 @dataclass(frozen=True)
 class ScannerFit:
     yaw: float  # to add to the declared one
@@ -54,7 +58,7 @@ def fit_scanner(views: Sequence[tuple[Floats, Scan]], declared: Transform) -> Sc
         (_ROUGHLY - distances(turns * each[voters], layer[voters])).mean(axis=1) for each in (places, places.conj())
     )
     if upright.max() < _AS_GOOD**3 * mirrored.max():
-        raise Undetermined("the 2D LiDAR's scan is the mirror image of the cloud; change its roll by 3.1416")
+        raise MirroredScan("the 2D LiDAR's scan is the mirror image of the cloud; change its roll by 3.1416")
     guess = min(_GUESSES[upright >= _AS_GOOD * upright.max()], key=abs)
     x, y, yaw = _refined(tree, places, layer, guess)
     left, fitted, right = (

@@ -12,10 +12,12 @@ from social_metrics.core.trajectories import Trajectories
 from social_metrics.offline.calibration.agreement import fit_agreement
 from social_metrics.offline.calibration.fitting import Undetermined
 from social_metrics.offline.calibration.floor import fit_floor, returns_of
+from social_metrics.offline.calibration.scanner import MirroredScan, fit_scanner
 from social_metrics.offline.checks.survey import PAIRING_SLOP, Survey
 
 _HEIGHT_TOLERANCE = 0.08  # m
 _TILT_TOLERANCE = math.radians(1.5)
+_SCANNER_TOLERANCE = math.radians(3)
 _COMPARED_WITHIN = 8.0  # m: further off, the camera's range is too coarse
 _LEAST_SIGHTINGS = 10
 _DISTANCE_TOLERANCE = 0.3  # m, at the median
@@ -28,6 +30,8 @@ _CALIBRATE = "'social-metrics calibrate sensors'"
 def geometry_findings(survey: Survey) -> Iterator[Finding]:
     yield Finding("floor", *_floor(survey))
     yield Finding("camera and LiDAR", *_agreement(survey))
+    yield Finding("scan and cloud", *_scanner_yaw(survey))
+    yield from survey.plausibility.findings()
 
 
 def _floor(survey: Survey) -> tuple[Level, str]:
@@ -47,6 +51,22 @@ def _floor(survey: Survey) -> tuple[Level, str]:
     if faults:
         return Level.ERROR, f"the 3D LiDAR {' and '.join(faults)}; correct mountings.lidar, or run {_CALIBRATE}"
     return Level.OK, f"{floor.height:.2f} m below the 3D LiDAR, and {degrees:.1f} degrees off its mounting"
+
+
+def _scanner_yaw(survey: Survey) -> tuple[Level, str]:
+    lidar, scanner = survey.mounting("points"), survey.mounting("scan")
+    if lidar is None or scanner is None or not survey.views_at_rest:
+        return Level.OK, "not checked: it needs both LiDARs with their mountings, and a moment at rest"
+    try:
+        fit = fit_scanner([(lidar.apply(returns_of(cloud)), scan) for cloud, scan in survey.views_at_rest], scanner)
+    except MirroredScan as error:
+        return Level.ERROR, f"{error} in mountings.scanner"
+    except Undetermined as error:
+        return Level.OK, f"not checked: {error}"
+    text = f"by the cloud, the 2D LiDAR is turned {math.degrees(fit.yaw):.1f} degrees from its mounting"
+    if abs(fit.yaw) > _SCANNER_TOLERANCE:
+        return Level.ERROR, f"{text}; correct mountings.scanner, or run {_CALIBRATE}"
+    return Level.OK, text
 
 
 def _agreement(survey: Survey) -> tuple[Level, str]:

@@ -13,6 +13,7 @@ from social_metrics.core.sensors import Cloud
 from social_metrics.core.settings import Settings
 from social_metrics.motion.ego import Ego
 from social_metrics.offline.bags import Bag, Topic
+from social_metrics.offline.checks.plausibility import PlausibilityCheck
 from social_metrics.offline.sensor_topics import find_sensor_topics
 from social_metrics.pipeline.camera import CameraStage
 from social_metrics.pipeline.detector import DetectorStage
@@ -32,6 +33,8 @@ PAIRING_SLOP = 0.05  # s between a cloud and a camera frame of one moment: half 
 
 _KEPT_CLOUDS = 5
 _KEPT_SCANS = 20
+_AT_REST = 0.05  # m/s and rad/s together
+_SAME_MOMENT = 0.3  # s
 
 
 @dataclass
@@ -66,6 +69,8 @@ class Survey:
         self._note_parents(self.links if is_live else {link.child: link for link in self.links}.values())
         self.clouds: list[Cloud] = []
         self.scans: deque[Scan] = deque(maxlen=_KEPT_SCANS)
+        self.views_at_rest: list[tuple[Cloud, Scan]] = []
+        self._speed = 0.0
         self.lidar: list[Detections] = []
         self.camera: list[Detections] = []
         self.scenes: list[Scene] = []  # tracked from the LiDAR alone
@@ -75,6 +80,7 @@ class Survey:
         self.top_speed = 0.0
         self.odometry_child = ""
         self.odometry_findings: list[Finding] = []
+        self.plausibility = PlausibilityCheck(settings, self.mountings)
         self._ego = Ego(settings.robot)
         self._detector = DetectorStage(settings, stationary="odom" not in inputs)
         self._tracker = TrackerStage(settings, stationary="odom" not in inputs)
@@ -89,7 +95,7 @@ class Survey:
             stream.stamps.append(seconds(message.header.stamp))
             stream.frames.add(message.header.frame_id.lstrip("/"))
         try:
-            self._take(name, message)
+            self._take(name, arrival, message)
         except MissingMounting:
             pass  # The check of the frames says so.
         except SocialMetricsError as error:
@@ -105,15 +111,16 @@ class Survey:
         except MissingMounting:
             return None
 
-    def _take(self, name: str | None, message: Message) -> None:
+    def _take(self, name: str | None, arrival: float, message: Message) -> None:
         if name is None:
             self._note_parents(decode_links(message))
         elif name == "points":
             self._take_cloud(message)
         elif name == "odom":
-            self._take_odometry(message)
+            self._take_odometry(arrival, message)
         elif name == "scan":
             self.scans.append(decode_scan(message))
+            self.plausibility.add_scan(self.scans[-1], arrival)
         elif name == "base_status":
             self.statuses.add(decode_base_status(message))
         elif name == "pyzed":
@@ -126,16 +133,21 @@ class Survey:
         self.cloud_bytes = max(self.cloud_bytes, len(message.data))
         if len(self.clouds) < _KEPT_CLOUDS and len(cloud.x):
             self.clouds.append(cloud)
+        is_at_rest = self._speed < _AT_REST and self.scans and abs(self.scans[-1].t - cloud.t) < _SAME_MOMENT
+        if is_at_rest and len(self.views_at_rest) < _KEPT_CLOUDS and len(cloud.x):
+            self.views_at_rest.append((cloud, self.scans[-1]))
         for detections in self._detector.step(cloud):
             self.lidar.append(detections)
             self.scenes += self._tracker.step(detections)
 
-    def _take_odometry(self, message: Message) -> None:
+    def _take_odometry(self, arrival: float, message: Message) -> None:
         odometry = decode_odometry(message)
         self.odometry_child = message.child_frame_id.lstrip("/")
         self.odometry_jumps += self._ego.add(odometry)
         self.top_speed = max(self.top_speed, abs(odometry.vx), abs(odometry.vy))
         self.odometry_findings = self._ego.findings() or self.odometry_findings
+        self._speed = abs(odometry.vx) + abs(odometry.vy) + abs(odometry.yaw_rate)
+        self.plausibility.add_odometry(odometry, arrival)
         self._detector.add_odometry(odometry)
         self.scenes += self._tracker.add_odometry(odometry)
 
