@@ -5,9 +5,10 @@ import numpy as np
 from benchmark._fixed_box import BOXES
 from social_metrics.pipeline.guard import GuardStage
 from social_metrics.safety.decision import STOP
+from support import guard_people
 from support import guard_trials as trials
 
-SPEEDS = (1.4, 2.8)
+SWERVES_BEGIN = {1.4: 6, 2.8: 12}  # m from the walker, by speed
 
 
 def passes(name, make_guard, speed, seeds):
@@ -19,12 +20,22 @@ def passes(name, make_guard, speed, seeds):
     )
 
 
-def swerves(speed, pace):
-    """The shortest distance, in steps of 0.5 m, from which on every swerve keeps 99 % of the speed throughout."""
-    distance = 20.0
-    while distance > 1 and trials.swerve(distance - 0.5, speed, pace) >= 0.99:
-        distance -= 0.5
-    print(f"at {speed} m/s, a swerve around someone who comes at {pace} m/s must begin {distance} m from them")
+def swerves(speed, distance, runs):
+    for lateral in (0.75, 0.9, 1.2):
+        results = [guard_people.swerve(seed, speed, distance, lateral) for seed in range(runs)]
+        shares, touched = np.array([(share, run.clearances().min() <= 0) for share, run in results]).T
+        print(
+            f"swerve to {lateral} m from {distance} m at {speed} m/s: {np.sum(shares >= 0.9)} of {runs} keep 90 % of "
+            f"the speed throughout, the worst {shares.min():.0%}; {touched.sum():.0f} contacts",
+            flush=True,
+        )
+
+
+def empty_halls(speed, seeds):
+    shares = np.array([guard_people.along_an_empty_hall(seed, speed)[0] for seed in seeds])
+    print(
+        f"hall with doors and a bin at {speed} m/s: {np.sum(shares >= 0.99)} of {len(seeds)} never slowed", flush=True
+    )
 
 
 def doors(speed, runs):
@@ -36,11 +47,11 @@ def doors(speed, runs):
 
 
 if __name__ == "__main__":
-    for index, speed in enumerate(SPEEDS):
-        passes("guard", GuardStage, speed, range(index, 1000, 2))
+    for index, speed in enumerate(SWERVES_BEGIN):
+        passes("guard", GuardStage, speed, range(index, 400, 2))
         for name, make_box in BOXES.items():
             passes(name, make_box, speed, range(index, 100, 2))
-        for pace in (0.0, 1.4):
-            swerves(speed, pace)
+        swerves(speed, SWERVES_BEGIN[speed], 50)
+        empty_halls(speed, range(index, 200, 2))
     for speed in (0.3, 1.4):
         doors(speed, 25)

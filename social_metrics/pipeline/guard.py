@@ -15,8 +15,10 @@ from social_metrics.safety.fields import ProtectiveFields
 from social_metrics.safety.footprint import Footprint
 from social_metrics.safety.gate import Gate
 from social_metrics.safety.motion import REST, Twist
+from social_metrics.safety.prediction import Prediction
 from social_metrics.safety.scan import Scan
 from social_metrics.safety.senses import DEAD_ZONE, Senses
+from social_metrics.safety.tracking import LegTracker
 
 _START_UP = 1.0  # s in which an input that has not come yet is only awaited
 _AWAITED = ("no_scan", "no_odometry", "no_mounting")
@@ -42,6 +44,7 @@ class GuardStage:
         self._settings = settings
         self._footprint = Footprint(settings.robot.length, settings.robot.width)
         self._senses = Senses(settings, self._footprint)
+        self._tracker = LegTracker(settings)
         self._gate = Gate(settings.guard, starts_latched)
         self.speed_cap, self._sideways_cap = speed_caps(settings)
         self._base: BaseStatus | None = None
@@ -51,6 +54,7 @@ class GuardStage:
         self.is_connected = True
         self.request: Twist | None = None
         self.fields: ProtectiveFields | None = None
+        self.prediction: Prediction | None = None
         self.decision = Decision(STOP, Cause("starting"), REST, starts_latched)
 
     def on_links(self, links: Iterable[Link]) -> None:
@@ -86,7 +90,7 @@ class GuardStage:
 
     def on_error(self, text: str, now: float) -> Decision:
         """Stop for a failure of the guard itself, without running what may have failed."""
-        self.fields = None
+        self.fields = self.prediction = None
         self.decision = self._stop_for_fault(Cause("guard_error", f"the guard has met an error: {text}"), now)
         return self.decision
 
@@ -110,7 +114,8 @@ class GuardStage:
 
     def step(self, now: float) -> Decision:
         is_current = now - self._command_time <= self._settings.guard.command_timeout
-        self.request, self.fields = self._command if is_current else None, None
+        self.request = self._command if is_current else None
+        self.fields = self.prediction = None
         fault = self._fault(now)
         self.decision = self._stop_for_fault(fault, now) if fault else self._decide(now)
         is_obeyed = self.is_protecting and self.is_connected
@@ -141,6 +146,9 @@ class GuardStage:
         elif self.speed_cap < self._settings.robot.max_speed:
             text = f"the speed is capped at {self.speed_cap:g} m/s; calibrate braking at that speed to raise the cap"
             yield Finding("braking", Level.WARN, text)
+        if self._settings.guard.people_keep_their_line:
+            text = "guard.people_keep_their_line is on: someone who steps aside suddenly can be hit at full speed"
+            yield Finding("people keep their line", Level.WARN, text)
         if degrees := self._senses.reader.own_body_degrees:
             text = f"{degrees} degrees of the scan ended within the footprint at start-up, and are taken for the robot"
             yield Finding("own body", Level.WARN, f"{text}; if that is right, list them in guard.masked_degrees")
@@ -171,7 +179,7 @@ class GuardStage:
             # Everything that was noted lies in the future now, and would never grow old.
             mountings = self._senses.mountings
             self._senses, self._command_time, self._started = Senses(self._settings, self._footprint), -math.inf, now
-            self._senses.mountings = mountings
+            self._senses.mountings, self._tracker = mountings, LegTracker(self._settings)
             self._gate = Gate(self._settings.guard, self._gate.is_latched or self._settings.guard.latch)
             return Cause("time_jump")
         if pause > self._settings.guard.backstop_timeout:
@@ -190,9 +198,15 @@ class GuardStage:
         request = self._capped_request()
         surroundings = self._senses.surroundings(now)
         self.fields = ProtectiveFields(self._settings, self._footprint, surroundings, request, self.decision.command)
-        if reason := self.fields.stop_reason():
+        reason = self.fields.stop_reason()
+        if reason and self.decision.state != STOP:
+            return self._gate.stop(Cause(reason), now)  # A new stop does not wait for the tracker.
+        segments = self._tracker.follow(surroundings.latest)
+        paths = [] if reason else self.fields.approaches
+        self.prediction = Prediction(self._settings.guard, self._footprint, surroundings, self._tracker.tracks, paths)
+        if reason:
             return self._gate.stop(Cause(reason), now)
-        limit = self.fields.speed_limit()
+        limit = min(self.fields.speed_limit(segments.is_fixed), self.prediction.speed_limit())
         if not limit[0]:
             return self._gate.stop(Cause(limit[1]), now)
         if held := self._gate.held(now):

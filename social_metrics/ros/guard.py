@@ -32,6 +32,7 @@ class GuardNode(StageNode):
         guard = self.settings.guard
         self._stage = GuardStage(self.settings, starts_latched=guard.latch)
         self._outputs = GuardOutputs(self, GUARD_PERIOD)
+        self._tracks = self.advertise(wire.GUARD_TRACKS, "guard/tracks")
         self._heartbeat = self.advertise(*HEARTBEAT, best_effort(1))
         self._reported: tuple[object, ...] = ()
         self._report_time = -math.inf
@@ -88,6 +89,10 @@ class GuardNode(StageNode):
         if stage.fields and self._outputs.state.is_heard:
             state |= wire.encode_fields(stage.fields.scan_age, *stage.fields.outlines())
         self._outputs.state.publish(state)
+        if self._tracks.is_heard:
+            people = stage.prediction.people() if stage.prediction else []
+            frame, is_briefed = self.settings.robot.base_frame, self.settings.guard.people_keep_their_line
+            self._tracks.publish(wire.encode_tracks(self.ros_time(), frame, people, is_briefed))
 
     def on_failure(self, source: str, error: Exception) -> None:
         self._outputs.send_command(REST)
@@ -100,7 +105,7 @@ class GuardNode(StageNode):
 
     def close(self) -> None:
         self._outputs.send_command(REST)
-        self._stage.fields = None
+        self._stage.fields = self._stage.prediction = None
         self._report_decision(Decision(STOP, Cause("guard_down"), REST, self._stage.decision.is_latched))
         self._outputs.send_last_zeros()
 

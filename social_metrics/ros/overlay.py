@@ -11,7 +11,7 @@ from social_metrics.ros.messages import message_class
 from social_metrics.ros.node import DIAGNOSTICS, StageNode, best_effort
 from social_metrics.wire.common import Message
 from social_metrics.wire.engagement import ENGAGEMENT
-from social_metrics.wire.guard import GUARD_STATE
+from social_metrics.wire.guard import GUARD_STATE, GUARD_TRACKS
 from social_metrics.wire.markers.overlay import MARKERS, decode_problems, encode_overlay
 from social_metrics.wire.metrics import COMFORT, CONFLICTS
 from social_metrics.wire.scene import PEDESTRIANS
@@ -22,6 +22,7 @@ _INPUTS = {
     "comfort": COMFORT,
     "engagement": ENGAGEMENT,
     "guard": GUARD_STATE,
+    "guard/tracks": GUARD_TRACKS,
 }
 _FRESH = 1.0  # s on the node's clock, so that the picture stays while a bag is paused
 _PROBLEM_TIME = 2.5  # s after its last report

@@ -1,8 +1,10 @@
 """How much free path a speed needs when a person walks toward the robot, and the other way round."""
 
-import math
 from typing import NamedTuple
 
+import numpy as np
+
+from social_metrics.core.arrays import Floats
 from social_metrics.safety.motion import Twist
 
 
@@ -33,10 +35,16 @@ class Approach(NamedTuple):
         return driven + self.walker * (self.scan_age + self.reaction + braking)
 
     def safe_speed(self, free: float) -> float:
-        """The inverse of `length_needed`, in m/s: the lesser of the roots for slowing down and for speeding up."""
-        left = free - self.walker * (self.scan_age + self.reaction)
-        slowing = self._root(self.walker, left - self.present * self.reaction)
-        return self.speed * min(slowing, self._root(self.walker + self.reaction / self.braking, left))
+        return float(self.safe_speeds(free))
 
-    def _root(self, linear: float, length: float) -> float:
-        return math.sqrt(linear**2 + 2 * max(length, 0.0) / self.braking) - linear
+    def safe_speeds(self, free: float | Floats, final_speed: float = 0.0) -> Floats:
+        """The inverse of `length_needed`, in m/s: the lesser of the roots for slowing down and for speeding up.
+
+        With a `final_speed`, the robot need only have slowed to that.
+        """
+        left = free + (final_speed / self.speed) ** 2 * self.braking / 2 - self.walker * (self.scan_age + self.reaction)
+        slowing = self._root(self.walker, left - self.present * self.reaction)
+        return self.speed * np.minimum(slowing, self._root(self.walker + self.reaction / self.braking, left))
+
+    def _root(self, linear: float, length: float | Floats) -> Floats:
+        return np.sqrt(linear**2 + 2 * np.maximum(length, 0.0) / self.braking) - linear

@@ -3,10 +3,12 @@
 A twist is followed along its arc, straight on, and in between: a base that brakes hard may skid or lose its turn first.
 """
 
+import functools
 import math
 
 import numpy as np
 
+from social_metrics.core.arrays import Bools
 from social_metrics.core.settings import Settings
 from social_metrics.safety.approach import Approach
 from social_metrics.safety.braking import braking_time
@@ -23,6 +25,7 @@ _MOST_FAN_GAPS = 16
 _BACKING_AWAY = math.cos(math.radians(120))
 _DRIVING_AT = math.cos(math.radians(20))
 _SHADOW = math.radians(10)  # a narrower gap, such as a mast's, cannot hide someone who stands beside the robot
+_GENTLE_BRAKING = 0.9  # share of the deceleration that slowing counts on, so that the stop field is not needed
 _PROBE_STEP = 0.5  # m between the places along the path that must be in view
 
 Sweeps = list[tuple[Twist, float]]  # each twist, and for how many seconds it is followed
@@ -45,6 +48,7 @@ class ProtectiveFields:
         # Beams are placed at the middle of their sweep, though the first is half a sweep older.
         self._reaction = self._guard.delay + CYCLE + sighting.half_sweep
         self.scan_age = surroundings.t - sighting.t
+        self._is_driven = any(last_sent)
         self._stop_sweeps = self._braking_paths(last_sent)
 
     def stop_reason(self) -> str | None:
@@ -61,13 +65,18 @@ class ProtectiveFields:
         is_fast = self._measured_speed > 2 * self._guard.creep_speed
         return "obstacle" if is_fast and self._footprint.gaps(points).min() < 0 else None
 
-    def speed_limit(self) -> tuple[float, str]:
-        """The speed to which the request must be held, and why. Zero demands a stop."""
-        creep, approaches = self._guard.creep_speed, self._approaches()
+    def speed_limit(self, is_fixed: Bools) -> tuple[float, str]:
+        """The speed to which the request must be held, and why. Zero demands a stop.
+
+        `is_fixed` marks the returns, faint ones last, that cannot be a person.
+        """
+        creep, approaches = self._guard.creep_speed, self.approaches
         if not approaches:
             return math.inf, ""
-        limit = self._obstacle_limit(approaches)
-        limits = [(limit, "obstacle_ahead" if limit else "obstacle")]
+        limit = self._obstacle_limit(approaches, is_fixed)
+        if min(limit, self._measured_speed) < 2 * creep and self._is_someone_coming(approaches, is_fixed):
+            return 0.0, "obstacle"  # Creeping on is for things that stand still.
+        limits = [(limit, "obstacle_ahead")]
         if self._request_speed > creep:
             in_range = self._view.useful_range - self._footprint.radius - self._guard.passing_margin
             limits.append((max(creep, approaches[0].safe_speed(in_range / self._request_speed)), "scan_range"))
@@ -76,7 +85,7 @@ class ProtectiveFields:
 
     def outlines(self) -> tuple[list[complex], list[complex]]:
         """The convex outlines of the stop field and of the slowing field."""
-        slowing_sweeps = [(approach.twist, approach.length_needed()) for approach in self._approaches()]
+        slowing_sweeps = [(approach.twist, approach.length_needed()) for approach in self.approaches]
         return (
             self._footprint.outline(self._stop_sweeps, self._guard.margin),
             self._footprint.outline(slowing_sweeps, self._guard.passing_margin),
@@ -106,7 +115,8 @@ class ProtectiveFields:
             sweeps.append((creep, self._stopping_length(creep) + _STANDOFF))
         return sweeps
 
-    def _approaches(self) -> list[Approach]:
+    @functools.cached_property
+    def approaches(self) -> list[Approach]:
         """The request's own arc first."""
         if not self._request_speed:
             return []
@@ -131,34 +141,47 @@ class ProtectiveFields:
         """The obstacles that one of the sweeps might touch, in the base frame of this moment."""
         if not sweeps:
             return self._view.points[:0]
-        travel = max(abs(twist.velocity) * length for twist, length in sweeps) + abs(self._since_scan.position)
-        reach = travel + self._footprint.radius + margin * math.sqrt(2)
+        reach = self._reach(sweeps, margin) + abs(self._since_scan.position)
         return self._since_scan.apply(self._view.points[self._view.distances < reach])
 
-    def _obstacle_limit(self, approaches: list[Approach]) -> float:
+    def _reach(self, sweeps: Sweeps, margin: float) -> float:
+        travel = max(abs(twist.velocity) * length for twist, length in sweeps)
+        return travel + self._footprint.radius + margin * math.sqrt(2)
+
+    def _obstacle_limit(self, approaches: list[Approach], is_fixed: Bools) -> float:
         creep, margin = self._guard.creep_speed, self._guard.passing_margin
         sweeps = [(approach.twist, approach.length_needed()) for approach in approaches]
-        solid = self._within_reach(sweeps, margin)
-        points = np.concatenate((solid, self._since_scan.apply(self._surroundings.latest.faint_points)))
-        if not len(points):
+        points = self._since_scan.apply(np.concatenate((self._view.points, self._surroundings.latest.faint_points)))
+        is_near = np.abs(points) < self._reach(sweeps, margin)
+        if not is_near.any():
             return math.inf
-        limit = creep if self._footprint.gaps(points).min() < margin else math.inf
-        times = self._footprint.contact_times(points, [twist for twist, _ in sweeps], margin)
-        for approach, (_, length), free in zip(approaches, sweeps, times.min(axis=1).tolist(), strict=True):
-            if free < length:
-                limit = min(limit, approach.safe_speed(free))
-        if limit > creep:
-            return limit
-        # Creeping on is for things that stand still. Whoever walks up to the robot must find it at rest.
-        at_a_creep = [[approach.length_needed(min(1.0, creep / approach.speed))] for approach in approaches]
-        urgent = solid[(times[:, : len(solid)] < at_a_creep).any(axis=0)]
-        return 0.0 if len(urgent) and self._has_any_moved(urgent) else creep
+        points, is_fixed = points[is_near], is_fixed[is_near]
+        # The paths of a skid are not meant to be driven. They need only stay clear of the stop field.
+        margins = np.array([margin] + [(margin + 2 * self._guard.margin) / 3] * (len(sweeps) - 1))
+        times = self._footprint.contact_times(points, [twist for twist, _ in sweeps], margins)
+        gentle = [each._replace(walker=0.0, braking=each.braking / _GENTLE_BRAKING) for each in approaches]
+        limit = min(
+            *map(Approach.safe_speed, gentle, times.min(axis=1)),
+            # Only what lies on every path is given the time to come at the robot: a swerve sweeps past people.
+            max(map(Approach.safe_speed, approaches, np.where(is_fixed, np.inf, times).min(axis=1))),
+            creep if self._footprint.gaps(points).min() < margin else math.inf,
+        )
+        return math.inf if limit > min(each.speed for each in approaches) else max(limit, creep)
 
-    def _has_any_moved(self, points: Points) -> bool:
-        """Whether one of the points lies where the scanner saw through a moment ago."""
-        earlier = self._surroundings.earlier
-        rays = self._surroundings.pose.seen_from(earlier.pose).apply(points) - earlier.view.origin
-        return earlier.view.saw_through(rays, LEG_WIDTH)
+    def _is_someone_coming(self, approaches: list[Approach], is_fixed: Bools) -> bool:
+        """Whether something that is too near even for a creep lies where the scanner saw through a moment ago."""
+        creep, margin = self._guard.creep_speed, self._guard.passing_margin
+        sweeps = [(each.twist, each.length_needed(min(1.0, creep / each.speed))) for each in approaches]
+        # An error of odometry makes a wall seem to move. That does not stop the robot, but keeps it from setting off.
+        is_exempt = is_fixed[: len(self._view.points)] & self._is_driven
+        points, earlier = self._since_scan.apply(self._view.points[~is_exempt]), self._surroundings.earlier
+        points = points[np.abs(points) < self._reach(sweeps, margin)]
+        if not len(points):
+            return False
+        twists, lengths = zip(*sweeps, strict=True)
+        urgent = points[np.less(self._footprint.contact_times(points, twists, margin).T, lengths).any(axis=1)]
+        rays = self._surroundings.pose.seen_from(earlier.pose).apply(urgent) - earlier.view.origin
+        return bool(len(urgent)) and earlier.view.saw_through(rays, LEG_WIDTH)
 
     def _limit_by_view(self, approach: Approach) -> float:
         """The speed at which the robot can stop for someone who comes out of the first unseen place on its path."""

@@ -31,24 +31,26 @@ class Footprint:
         """By how much the rectangle must grow on each side to reach each point; negative inside."""
         return np.maximum(np.abs(points.real) - self.half_length, np.abs(points.imag) - self.half_width)
 
-    def contact_times(self, points: Points, twists: Sequence[Twist], margin: float) -> Floats:
-        """When the rectangle, grown by the margin, first meets each point: (twists, points), inf for never.
+    def contact_times(self, points: Points, twists: Sequence[Twist], margin: float | Floats) -> Floats:
+        """When the rectangle, grown by the margin or by each twist's own, first meets each point: (twists, points).
 
         A point that is already within the margin is met at once if the twist brings it nearer. Otherwise it is met
-        when half of its gap has gone, so that the robot can always leave.
+        when half of its gap has gone, so that the robot can always leave. A point that is never met gives inf.
         """
         times = np.full((len(twists), len(points)), np.inf)
         velocity = np.array([[twist.velocity] for twist in twists])
         yaw_rate = np.array([[w if abs(w) > _LEAST_YAW_RATE else _LEAST_YAW_RATE] for _, _, w in twists])
         drift = -velocity - 1j * yaw_rate * points
         # Each point circles the turn's centre. Only those whose circle passes near the robot's can be met.
-        reach = (self.radius + margin * math.sqrt(2)) * np.abs(yaw_rate)
+        margins = margin + np.zeros(len(twists))
+        reach = (self.radius + margins[:, None] * math.sqrt(2)) * np.abs(yaw_rate)
         rows, columns = np.nonzero(np.abs(np.abs(drift) - np.abs(velocity)) <= reach)
         if len(rows):
-            times[rows, columns] = self._contact(points[columns], drift[rows, columns], yaw_rate[rows, 0] / 2, margin)
+            half_rate = yaw_rate[rows, 0] / 2
+            times[rows, columns] = self._contact(points[columns], drift[rows, columns], half_rate, margins[rows])
         return times
 
-    def _contact(self, points: Points, drift: Points, half_rate: Floats, margin: float) -> Floats:
+    def _contact(self, points: Points, drift: Points, half_rate: Floats, margin: Floats) -> Floats:
         gaps = self.gaps(points)
         is_within = gaps <= margin
         margins = np.where(is_within, gaps / 2, margin)

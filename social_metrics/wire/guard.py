@@ -1,10 +1,12 @@
 """The guard's commands, the base's status, and the guard's own state."""
 
 import math
+from collections.abc import Iterable
 
 from social_metrics.safety.base_status import BaseStatus
 from social_metrics.safety.decision import Decision
 from social_metrics.safety.motion import Twist
+from social_metrics.safety.prediction import PredictedPerson
 from social_metrics.wire.common import Fields, Message, header_fields
 from social_metrics.wire.motion import twist_fields
 
@@ -12,6 +14,7 @@ TWIST = "geometry_msgs/msg/Twist"
 TWIST_STAMPED = "geometry_msgs/msg/TwistStamped"
 BASE_STATUS = "scout_msgs/msg/ScoutStatus"
 GUARD_STATE = "social_metrics/msg/GuardState"
+GUARD_TRACKS = "social_metrics/msg/GuardTracks"
 BOOL = "std_msgs/msg/Bool"
 
 _NO_TWIST = Twist(math.nan, math.nan, math.nan)
@@ -60,3 +63,21 @@ def encode_fields(scan_age: float, stop_field: list[complex], slowing_field: lis
         "stop_field": [part for corner in stop_field for part in (corner.real, corner.imag)],
         "slowing_field": [part for corner in slowing_field for part in (corner.real, corner.imag)],
     }
+
+
+def encode_tracks(t: float, frame: str, people: Iterable[PredictedPerson], keep_their_line: bool) -> Fields:
+    tracks = [
+        {
+            "id": person.id,
+            "x": person.position.real,
+            "y": person.position.imag,
+            "vx": person.velocity.real,
+            "vy": person.velocity.imag,
+            "radius": person.radius,
+            "velocity_error": person.velocity_error,
+            "speed_limit": person.speed_limit,
+            "reason": person.reason,
+        }
+        for person in people
+    ]
+    return {"header": header_fields(t, frame), "people_keep_their_line": keep_their_line, "tracks": tracks}

@@ -40,7 +40,9 @@ def at(rows, *times):
 
 
 def test_a_row_for_each_cycle_in_bag_time(tmp_path, capsys):
-    messages = inputs(lambda t: ranges_with(0.55) if 2 <= t < 2.5 else ranges_with(), lambda t: 0.5 if t < 4 else None)
+    messages = inputs(
+        lambda t: ranges_with(0.55 - 0.4 * (t - 2)) if 2 <= t < 2.5 else ranges_with(), lambda t: 0.5 if t < 4 else None
+    )
     rows = decide(write_bag(tmp_path / "bag", messages), tmp_path)
     assert list(rows[0]) == ["t", "state", "reason"]
     assert np.array([float(row["t"]) for row in rows]) - START == pytest.approx(np.arange(251) / 50, abs=1e-5)

@@ -12,10 +12,11 @@ from social_metrics.wire.motion import decode_odometry
 from social_metrics.wire.scan import decode_scan
 
 
-def guarded(name, scanner="rplidar"):
+def guarded(name, scanner="rplidar", is_briefed=False):
     """For each cycle: the decision, the robot's speed, and the distance to the nearest person."""
     simulation = Simulation(load_scenario(name).changed({"rig.scanner": scanner}), sensors=("scan", "odom"))
-    guard = GuardStage(load_settings(shipped("config", "simulated_base.yaml")))
+    settings = load_settings(shipped("config", "simulated_base.yaml"))
+    guard = GuardStage(settings.changed({"guard.people_keep_their_line": is_briefed}))
     guard.on_links(simulation.links)
     decisions, speeds, distances = [], [], []
     while not simulation.finished:
@@ -34,10 +35,16 @@ def guarded(name, scanner="rplidar"):
 
 
 @pytest.mark.parametrize("scanner", ["rplidar", "hokuyo", "sick", "ydlidar", "ld19"])
-def test_a_fast_pass_in_the_hallway_keeps_its_speed_with_every_driver(scanner):
-    decisions, speeds, distances = guarded("hallway_fast", scanner)
+def test_a_fast_pass_of_a_briefed_walker_keeps_its_speed_with_every_driver(scanner):
+    decisions, speeds, distances = guarded("hallway_fast", scanner, is_briefed=True)
     assert {each.reason for each in decisions if each.state == "stop"} == {"starting"}
     assert speeds[distances.argmin()] > 0.95 * 2.8
+
+
+def test_by_default_that_walker_is_passed_at_a_walking_pace():
+    decisions, speeds, distances = guarded("hallway_fast")
+    assert {each.reason for each in decisions if each.state == "stop"} == {"starting"}
+    assert 0.9 < speeds[distances.argmin()] < 1.0
 
 
 def test_the_robot_stops_for_someone_who_steps_in():

@@ -4,6 +4,7 @@ import pytest
 
 from social_metrics.pipeline.guard import GuardStage
 from support import guard_trials as trials
+from support.guard_people import FieldsAlone
 from support.guard_world import Base, Run, World, room
 
 
@@ -22,9 +23,9 @@ def test_a_walker_who_never_yields_meets_a_robot_at_rest(seed):
     assert trials.toward_a_walker(seed) == 0
 
 
-def test_without_the_allowance_the_walker_is_hit():
+def test_without_prediction_and_the_allowance_the_walker_is_hit():
     def heedless(settings):
-        return GuardStage(settings.changed({"guard.walker_speed": 0}))
+        return FieldsAlone(settings.changed({"guard.walker_speed": 0}))
 
     assert max(trials.toward_a_walker(seed, heedless) for seed in range(3)) > 0.5
 
@@ -38,7 +39,7 @@ def test_each_fault_brings_rest_within_the_bound_and_names_itself(seed):
 
 @pytest.mark.parametrize("speed", [1.4, 2.8])
 @pytest.mark.parametrize("seed", range(3))
-def test_a_hallway_pass_costs_no_speed(seed, speed):
+def test_passing_a_briefed_person_costs_no_speed(seed, speed):
     has_stopped, mean_share, _ = trials.hallway_pass(seed, speed)
     assert not has_stopped
     assert mean_share >= 0.95

@@ -13,7 +13,7 @@ from social_metrics.pipeline.guard import GuardStage
 from social_metrics.safety.decision import CYCLE, STOP
 from social_metrics.safety.motion import Twist
 from social_metrics.safety.scan import Scan
-from support.guard_world import HALF_WIDTH, Base, Run, Walker, World, room
+from support.guard_world import HALF_WIDTH, Base, Run, Scanner, Walker, World, room
 
 TOP_SPEED = 2.8
 HALL_HALF_WIDTH = 1.6
@@ -70,7 +70,7 @@ def among_obstacles(seed, make_guard=GuardStage):
             ):
                 walls, posts = walls + wall, posts + post
                 break
-    run = Run(World(walls, posts), make_guard(base.calibrated()), base, seed, beams=360)
+    run = Run(World(walls, posts), make_guard(base.calibrated()), base, seed, scanner=Scanner(beams=360))
     run.drive(first, switch, _settled).drive(second, 0.8 if second != first else 0).drive(second, 3.0, _settled)
     return run
 
@@ -165,7 +165,7 @@ def _pass(run, planner, speed, end):
 
 
 def hallway_pass(seed, speed, make_guard=GuardStage):
-    """A straight pass with 0.3 m or more to the wall, and to the shoulder of a person who stands or comes by."""
+    """A straight pass, 0.3 m or more from the wall and from the shoulder of a briefed person who stands or walks."""
     random = np.random.default_rng([4, seed])
     base = random_base(random)
     to_person, to_wall = 0.3 + random.uniform(-0.3, 0.6, 2).clip(0)
@@ -174,25 +174,8 @@ def hallway_pass(seed, speed, make_guard=GuardStage):
     pace = max(pace, 0.0)
     walker = Walker(complex(meeting + pace * when, lane + HALF_WIDTH + to_person + SHOULDER), -pace + 0j)
     world = World(room(-2, 40, -HALL_HALF_WIDTH, HALL_HALF_WIDTH), walkers=[walker])
-    run = Run(world, make_guard(base.calibrated()), base, seed, position=1j * lane)
+    run = Run(world, make_guard(base.calibrated(people_keep_their_line=True)), base, seed, position=1j * lane)
     return _pass(run, keep_to(lambda x: lane, speed), speed, meeting + 1.5)
-
-
-def swerve(distance, speed, pace):
-    """The least share of its speed that the robot keeps if it leaves a person's line at that distance from them."""
-    base, shift = Base(), HALF_WIDTH + 0.3 + SHOULDER
-    begin, when = speed**2 / 3 + 1.5 * speed, 2.2 + speed / 1.5
-    walker = Walker(complex(begin + distance + pace * when, 0.4), -pace + 0j)
-    length = distance * speed / (speed + pace)
-    # The lane is offset by the planner's look-ahead, so that steering starts at `begin`.
-    start = begin + max(0.5, 0.6 * speed)
-
-    def lane(x):
-        return 0.4 - shift * min(max((x - start) / (0.6 * length), 0.0), 1.0)
-
-    world = World(room(-2, 60, -HALL_HALF_WIDTH, HALL_HALF_WIDTH), walkers=[walker])
-    run = Run(world, GuardStage(base.calibrated()), base, position=0.4j)
-    return _pass(run, keep_to(lane, speed), speed, begin + length + 1.5)[2]
 
 
 def through_a_door(seed, speed):

@@ -47,19 +47,70 @@ class Base:
 
 
 @dataclass
+class Scanner:
+    """It always sees all round. `seam` is the bearing at which its sweep begins, and `turn` is -1 for clockwise."""
+
+    beams: int = 720
+    cycles: int = CYCLES_PER_SCAN
+    noise: float = 0.01
+    range_max: float = RANGE_MAX
+    seam: float = math.pi
+    turn: int = 1
+
+
+@dataclass
+class Gait:
+    """Two legs that swing in turn. With a radius of 0.15 m or more they are one body, as under a long coat."""
+
+    swing: float = 0.13  # s: times the speed, how far a leg swings ahead of the body
+    frequency: float = 0.9  # Hz
+    stance: float = 0.1  # m from the middle to each leg
+    radius: float = LEG_RADIUS
+    sway: float = 0.0  # m to each side
+
+    def legs(self, centre, velocity, facing, phase):
+        offset = facing * (self.swing * np.minimum(abs(velocity), 1.8) * np.sin(phase) + 1j * self.stance)
+        centre = centre + 1j * facing * self.sway * np.minimum(abs(velocity), 1.0) * np.cos(phase)
+        return [(centre + offset, self.radius), (centre - offset, self.radius)]
+
+
+@dataclass
 class Walker:
-    """Two legs that swing in turn, under a body that goes straight and yields to nothing."""
+    """Someone who goes straight and yields to nothing."""
 
     start: complex
     velocity: complex
     phase: float = 0.0
+    gait: Gait = field(default_factory=Gait)
+    times = (-math.inf, math.inf)
 
     def legs(self, t):
-        speed = abs(self.velocity)
-        ahead = self.velocity / speed if speed else 1.0
-        swing = 0.13 * speed * math.sin(math.tau * 0.9 * t + self.phase)
-        centre = self.start + self.velocity * t
-        return [(centre + side * ahead * complex(swing, 0.1), LEG_RADIUS) for side in (1, -1)]
+        facing = self.velocity / abs(self.velocity) if self.velocity else 1.0
+        phase = math.tau * self.gait.frequency * t + self.phase
+        return self.gait.legs(self.start + self.velocity * t, self.velocity, facing, phase)
+
+
+class PathWalker:
+    """Someone who is at these places at these times, and absent before and after."""
+
+    def __init__(self, times, places, phase, gait):
+        self.times, self.places, self._phase, self._gait = np.asarray(times), np.asarray(places), phase, gait
+        self._clock = np.arange(self.times[0], self.times[-1], 0.05)
+        self._velocities = (self.centre(self._clock + 0.2) - self.centre(self._clock - 0.2)) / 0.4
+        walks = np.abs(self._velocities) > 0.15
+        walks[0] |= not walks.any()
+        self._yaws = np.interp(self._clock, self._clock[walks], np.unwrap(np.angle(self._velocities[walks])))
+
+    def centre(self, t):
+        return np.interp(t, self.times, self.places)
+
+    def velocity(self, t):
+        return np.interp(t, self._clock, self._velocities)
+
+    def legs(self, t):
+        centre = np.where((t >= self.times[0]) & (t <= self.times[-1]), self.centre(t), np.nan)
+        facing = np.exp(1j * np.interp(t, self._clock, self._yaws))
+        return self._gait.legs(centre, self.velocity(t), facing, math.tau * self._gait.frequency * t + self._phase)
 
 
 @dataclass
@@ -71,10 +122,14 @@ class World:
     walkers: list = field(default_factory=list)
 
     def circles(self, t):
-        return self.posts + [leg for walker in self.walkers for leg in walker.legs(t)]
+        """The centres, with a column for each of the times, and the radii."""
+        present = [walker for walker in self.walkers if walker.times[0] <= t[-1] and t[0] <= walker.times[-1]]
+        circles = self.posts + [leg for walker in present for leg in walker.legs(t)]
+        centres = np.array([centre + np.zeros(len(t)) for centre, _ in circles], complex).reshape(-1, len(t))
+        return centres, np.array([radius for _, radius in circles])[:, None]
 
-    def cast(self, origins, directions, t):
-        """The range to the first thing along each ray."""
+    def cast(self, origins, directions, t, ages=0.0):
+        """The range to the first thing along each ray. Each ray was cast its own age before `t`."""
         start, end = np.array(self.walls).T[:, :, None]
         back = directions.conj()
         first, last = (start - origins) * back, (end - origins) * back
@@ -82,12 +137,12 @@ class World:
             share = first.imag / (first.imag - last.imag)
             along = first.real + share * (last.real - first.real)
             ranges = np.where((share >= 0) & (share <= 1) & (along > 0), along, np.inf).min(axis=0)
-            if circles := self.circles(t):
-                centres, radii = np.array(circles).T[:, :, None]
-                seen = (centres - origins) * back
-                along = seen.real - np.sqrt(radii.real**2 - seen.imag**2)
-                ranges = np.minimum(ranges, np.where(along > 0, along, np.inf).min(axis=0))
-        return ranges
+            centres, radii = self.circles(np.array([t - SWEEP, t]))
+            is_there = np.isfinite(centres).all(axis=1)
+            first, last = centres[is_there].T[:, :, None]
+            seen = (last + (first - last) * ages / SWEEP - origins) * back
+            along = seen.real - np.sqrt(radii[is_there] ** 2 - seen.imag**2)
+        return np.minimum(ranges, np.where(along > 0, along, np.inf).min(axis=0, initial=np.inf))
 
     def clearances(self, times, positions, headings):
         """The distance from the footprint to the nearest thing at each pose; zero or less in contact."""
@@ -98,12 +153,9 @@ class World:
         crosses = (along.imag.min(axis=0) < 0) & (along.imag.max(axis=0) > 0)
         for part, half in ((np.real, HALF_LENGTH), (np.imag, HALF_WIDTH)):
             crosses &= (np.minimum(part(start), part(end)) < half) & (np.maximum(part(start), part(end)) > -half)
-        clearances = np.where(crosses, 0.0, to_walls).min(axis=0)
-        if self.circles(0):
-            centres, radii = np.array([self.circles(t) for t in (times if self.walkers else times[:1])]).T
-            to_circles = _to_footprint((centres - positions) / headings) - radii.real
-            clearances = np.minimum(clearances, to_circles.min(axis=0))
-        return clearances
+        centres, radii = self.circles(np.asarray(times))
+        to_circles = _to_footprint((centres - positions) / headings) - radii
+        return np.fmin.reduce(np.concatenate((np.where(crosses, 0.0, to_walls), to_circles)))
 
 
 def _to_footprint(points):
@@ -116,20 +168,21 @@ def room(left, right, bottom, top):
 
 
 class Run:
-    """A base under a guard. Scans come at 10 Hz, smeared by the motion, late, noisy, and with lost and stray beams.
+    """A base under a guard. Scans come smeared by the motion, late, noisy, and with lost and stray beams.
 
     Attributes:
         tamper: Called with the run and each scan or odometry reading; returns what the guard gets instead, or None.
     """
 
-    def __init__(self, world, guard, base, seed=0, position=0j, yaw=0.0, beams=720):
-        self.world, self.guard, self.base = world, guard, base
+    def __init__(self, world, guard, base, seed=0, position=0j, yaw=0.0, scanner=None):
+        self.world, self.guard, self.base, self.scanner = world, guard, base, scanner or Scanner()
         self.tamper = lambda run, reading: reading
         self._random = np.random.default_rng(seed)
         self.position, self.yaw, self.velocity, self.yaw_rate = position, yaw, 0j, 0.0
         self.t, self._braking = 0.0, 0.0
-        self._phase, self._latency = self._random.integers(CYCLES_PER_SCAN), self._random.integers(3)
-        self._angles = np.arange(beams) * math.tau / beams - math.pi
+        self._phase, self._latency = self._random.integers(self.scanner.cycles), self._random.integers(3)
+        self._angles = np.arange(self.scanner.beams) * math.tau / self.scanner.beams - math.pi
+        self._shares = (self.scanner.turn * (self._angles - self.scanner.seam) / math.tau + 1e-9) % 1
         self._under_way = deque([REST] * round(base.delay / CYCLE))
         self._scans = deque()
         self._odometry_noise = self._random.normal(0, 0.005, (64, 3)).tolist()
@@ -150,11 +203,20 @@ class Run:
         positions, yaws = np.array(self.poses).T
         return self.world.clearances(np.arange(len(yaws)) * CYCLE, positions, np.exp(1j * yaws))
 
+    def contacts(self):
+        """For each walker who is touched, the walker and the cycle in which that first happens."""
+        positions, yaws = np.array(self.poses).T
+        times, headings = np.arange(len(yaws)) * CYCLE, np.exp(1j * yaws)
+        for walker in self.world.walkers:
+            gaps = [_to_footprint((centre - positions) / headings) - radius for centre, radius in walker.legs(times)]
+            if len(touches := np.flatnonzero(np.minimum(*gaps) <= 0)):
+                yield walker, touches[0]
+
     def _cycle(self, request):
         count, guard = len(self.poses), self.guard
         self.poses.append((self.position, self.yaw))
         self.speeds.append(max(abs(self.velocity), abs(self.yaw_rate) * abs(_CORNERS[0])))
-        if count % CYCLES_PER_SCAN == self._phase:
+        if count % self.scanner.cycles == self._phase:
             self._scans.append((count + self._latency, self._scan()))
         vx, vy, yaw_rate = self._odometry_noise[count % 64]
         twist = self.velocity.real + vx, self.velocity.imag + vy, self.yaw_rate + yaw_rate
@@ -185,18 +247,18 @@ class Run:
         self.yaw, self.velocity, self.yaw_rate = self.yaw + turn, velocity, yaw_rate
 
     def _scan(self):
-        beams = len(self._angles)
-        position, yaw = self.poses[max(len(self.poses) - 1 - CYCLES_PER_SCAN, 0)]
-        share = np.arange(beams) / beams
+        scanner, beams, share = self.scanner, self.scanner.beams, self._shares
+        sweep = scanner.cycles * CYCLE
+        position, yaw = self.poses[max(len(self.poses) - 1 - scanner.cycles, 0)]
         first, last = position + cmath.rect(SCANNER_X, yaw), self.position + cmath.rect(SCANNER_X, self.yaw)
         directions = np.exp(1j * (self._angles + yaw + share * (self.yaw - yaw)))
-        ranges = self.world.cast(first + share * (last - first), directions, self.t - SWEEP / 2)
+        ranges = self.world.cast(first + share * (last - first), directions, self.t, (1 - share) * sweep)
         if self.base.pitch:
             dip = self.base.pitch * self._braking * np.cos(self._angles)
             ranges = np.minimum(ranges, SCANNER_HEIGHT / dip.clip(1e-6))
-        ranges += self._random.normal(0, 0.01, beams)
-        ranges[ranges > RANGE_MAX] = np.inf
+        ranges += self._random.normal(0, scanner.noise, beams)
+        ranges[ranges > scanner.range_max] = np.inf
         ranges[self._random.integers(beams, size=beams // 50)] = np.nan
         ranges[self._random.integers(beams)] = self._random.uniform(0.2, 3.0)
-        step = math.tau / beams
-        return Scan(self.t - SWEEP, "laser", -math.pi, step, 0.1, RANGE_MAX, ranges.astype(np.float32), SWEEP / beams)
+        ranges, step = ranges.astype(np.float32), math.tau / beams
+        return Scan(self.t - sweep, "laser", -math.pi, step, 0.1, scanner.range_max, ranges, sweep / beams)

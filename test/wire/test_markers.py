@@ -10,7 +10,8 @@ from social_metrics.core.health import Finding, Level
 from social_metrics.core.scene import RobotState
 from social_metrics.core.settings import Settings
 from social_metrics.engagement.goals import Goal, GoalKind
-from social_metrics.wire.guard import GUARD_STATE
+from social_metrics.safety.prediction import PredictedPerson
+from social_metrics.wire.guard import GUARD_STATE, GUARD_TRACKS, encode_tracks
 from social_metrics.wire.layouts import build
 from social_metrics.wire.markers.metrics import potential_colour
 from social_metrics.wire.markers.overlay import MARKERS, decode_problems, encode_overlay
@@ -23,6 +24,15 @@ GUARD = {"state": "stop", "reason": "obstacle", "protecting": True, "stop_field"
 
 def messages(scenes, goal=None):
     return {topic: build(*typed) for topic, typed in outputs(scenes, SETTINGS, goal).items()}
+
+
+def guard_tracks():
+    people = [
+        PredictedPerson(1, 3 + 2j, -1.5j, 0.15, 0.1, 0.64, "person_approaching"),
+        PredictedPerson(2, 2 - 1j, 0j, 0.2, 0.1, 0.95, "person_beside"),
+        PredictedPerson(3, 5j, 0j, 0.2, 0.1, math.inf, ""),
+    ]
+    return {"guard/tracks": build(GUARD_TRACKS, encode_tracks(0.0, "base_link", people, False))}
 
 
 def draw(latest, findings=()):
@@ -45,7 +55,7 @@ def busy_scenes():
 
 @pytest.fixture(scope="module")
 def busy():
-    return messages(busy_scenes(), Goal(GoalKind.ENGAGE, "a")) | {"guard": build(GUARD_STATE, GUARD)}
+    return messages(busy_scenes(), Goal(GoalKind.ENGAGE, "a")) | {"guard": build(GUARD_STATE, GUARD), **guard_tracks()}
 
 
 def test_the_layout_lists_exactly_the_layers_that_are_drawn(busy):
@@ -75,6 +85,15 @@ def test_the_closest_encounter_is_where_both_will_be():
     assert texts(markers, "comfort") == ["contact forecast"]
 
 
+def test_the_guards_tracks_turn_with_the_robot_and_the_one_that_slows_most_says_why():
+    robot = RobotState(np.array([10.0, 0]), math.pi / 2, np.zeros(2), 0.0)
+    markers = [each for each in draw(messages([scene(0, robot)]) | guard_tracks()) if each.ns == "guard_tracks"]
+    rings = [np.array([complex(at.x, at.y) for at in each.points[1:]]) for each in markers if len(each.points) == 25]
+    assert [ring.mean() for ring in rings] == pytest.approx([8 + 3j, 9.5 + 3j, 11 + 2j, 5])
+    assert abs(rings[1][0] - rings[1].mean()) == pytest.approx(0.25)
+    assert texts(markers, "guard_tracks") == ["on a collision course: 0.6 m/s"]
+
+
 def test_a_higher_potential_is_darker():
     luminance = [np.dot(potential_colour(potential), (0.21, 0.72, 0.07)) for potential in np.linspace(0, 1, 20)]
     assert (np.diff(luminance) < 0).all()
@@ -88,7 +107,10 @@ def test_the_uncertainty_lies_along_the_covariance():
 
 
 def test_the_stop_field_moves_with_the_robot_and_gives_its_reason():
-    latest = messages([scene(0, RobotState.at_rest(5, 1, math.pi / 2))]) | {"guard": build(GUARD_STATE, GUARD)}
+    latest = messages([scene(0, RobotState.at_rest(5, 1, math.pi / 2))]) | {
+        "guard": build(GUARD_STATE, GUARD),
+        **guard_tracks(),
+    }
     outline, label = (marker for marker in draw(latest) if marker.ns == "stop_field")
     assert [complex(point.x, point.y) for point in outline.points] == pytest.approx(
         [5.4 + 1j, 5.4 + 2j, 4.6 + 2j, 5.4 + 1j]

@@ -8,14 +8,14 @@ from social_metrics.wire.common import Fields, Message
 from social_metrics.wire.markers.canvas import Canvas, heading
 from social_metrics.wire.markers.engagement import draw_engagement
 from social_metrics.wire.markers.metrics import draw_comfort, draw_conflicts
-from social_metrics.wire.markers.status import draw_guard, draw_health
+from social_metrics.wire.markers.status import draw_guard, draw_guard_tracks, draw_health
 from social_metrics.wire.markers.tracks import draw_people, draw_robot
 
 MARKERS = "visualization_msgs/msg/MarkerArray"
 
 
 def encode_overlay(latest: Mapping[str, Message], findings: list[Finding], settings: Settings) -> Fields:
-    """From the fresh messages by topic: any of pedestrians, conflicts, comfort, engagement and guard."""
+    """From the fresh messages by topic: any of pedestrians, conflicts, comfort, engagement, guard and guard/tracks."""
     pedestrians, guard = latest.get("pedestrians"), latest.get("guard")
     if pedestrians is None:
         canvas, at, turn = Canvas(settings.robot.base_frame), 0j, 1 + 0j
@@ -35,6 +35,8 @@ def encode_overlay(latest: Mapping[str, Message], findings: list[Finding], setti
             draw_engagement(canvas, latest["engagement"])
     if guard is not None:
         draw_guard(canvas, guard, at, turn)
+    if "guard/tracks" in latest:
+        draw_guard_tracks(canvas, latest["guard/tracks"], at, turn)
     draw_health(canvas, at, pedestrians, guard, findings)
     return canvas.fields()
 

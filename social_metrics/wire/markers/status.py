@@ -1,4 +1,4 @@
-"""The guard's fields and its reason, and the health of the sensors and the nodes."""
+"""The guard's fields, tracks and reason, and the health of the sensors and the nodes."""
 
 import math
 import textwrap
@@ -11,7 +11,9 @@ from social_metrics.wire.markers.canvas import BLUE, GREY, INK, ORANGE, VERMILIO
 
 _GUARD_COLOURS = {"idle": GREY, "clear": BLUE, "slow": ORANGE, "stop": VERMILION}
 _LEVEL_WORDS = {Level.WARN: "WARNING", Level.ERROR: "ERROR"}
+_TRACK_WORDS = {"person_approaching": "on a collision course", "person_beside": "could step out"}
 _SENSOR_SILENCE = 1.0  # s
+_RING_WIDTH = 0.05  # m
 _MOST_FINDINGS = 3
 _LINE_LENGTH = 60
 
@@ -25,6 +27,21 @@ def draw_guard(canvas: Canvas, guard: Message, at: complex, turn: complex) -> No
             canvas.line("stop_field", [*outline, outline[0]], 0.04, colour, width)
     text = f"guard: {guard.state.upper()} {guard.reason.replace('_', ' ')}".strip()
     canvas.label("stop_field", ROBOT_ID, at, text if guard.protecting else f"{text} (NOT PROTECTING)", colour)
+
+
+def draw_guard_tracks(canvas: Canvas, tracks: Message, at: complex, turn: complex) -> None:
+    """A ring for each track, and another for where it may be in a second. The one that slows most says why."""
+    slowest = min(tracks.tracks, key=lambda track: track.speed_limit, default=None)
+    for track in tracks.tracks:
+        colour, place = ORANGE if track.reason else GREY, at + turn * complex(track.x, track.y)
+        canvas.ring("guard_tracks", place, 0.08, track.radius + _RING_WIDTH, colour, _RING_WIDTH)
+        if step := turn * complex(track.vx, track.vy):
+            canvas.dashes("guard_tracks", place, place + step, 0.08, colour, _RING_WIDTH)
+            canvas.ring("guard_tracks", place + step, 0.08, track.radius + track.velocity_error, colour, 0.02)
+        if track.reason and track is slowest:
+            text = f"{_TRACK_WORDS.get(track.reason, track.reason)}: {track.speed_limit:.1f} m/s"
+            canvas.line("guard_tracks", [at, place], 0.08, colour, 0.02)
+            canvas.text("guard_tracks", place, 0.6, text)
 
 
 def draw_health(
