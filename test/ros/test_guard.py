@@ -17,7 +17,7 @@ from social_metrics.offline.bags import Bag
 from social_metrics.ros.messages import build, message_class
 from social_metrics.ros.node import STATIC_TRANSFORMS
 from social_metrics.wire.common import seconds, stamp_fields
-from social_metrics.wire.guard import BASE_STATUS, BOOL, GUARD_STATE, TWIST, TWIST_STAMPED
+from social_metrics.wire.guard import BASE_STATUS, BOOL, GUARD_STATE, GUARD_TRACKS, TWIST, TWIST_STAMPED
 from social_metrics.wire.motion import ODOMETRY, TRANSFORMS, encode_odometry, twist_fields
 from social_metrics.wire.scan import SCAN
 from support.driver_queue import longest_wait
@@ -98,6 +98,17 @@ def test_it_passes_stops_and_fails_closed(live):
     robot.reaches("stop", "guard_down")
     assert robot.process.wait(60) == 0
     robot.wait(lambda: robot.speeds()[-1] == 0, "a last zero")
+
+
+def test_it_publishes_what_it_follows_and_why_that_slows_it(live):
+    robot = Robot(live, CENTRED)
+    messages = live.collect(GUARD_TRACKS, "guard/tracks")
+    robot.legs, robot.command = (0.5 + 0.9j, 0.5 + 1.1j), (1.0, 0.0, 0.0)
+    (track,) = robot.wait(lambda: messages and [each for each in messages[-1].tracks if each.reason], "a track")
+    assert (track.x, track.y, track.vx, track.vy) == pytest.approx((0.5, 1.0, 0, 0), abs=0.05)
+    assert (track.reason, track.speed_limit) == ("person_beside", pytest.approx(0.95, abs=0.05))
+    assert not messages[-1].people_keep_their_line
+    robot.reaches("slow", "person_beside")
 
 
 def test_the_backstop_is_silent_beside_a_live_guard_and_takes_over_from_a_hung_or_killed_one(live):

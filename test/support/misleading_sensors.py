@@ -13,7 +13,7 @@ from social_metrics.safety.decision import CYCLE, STOP
 from social_metrics.safety.motion import REST, Twist
 from social_metrics.safety.scan import Scan
 from support.guard_trials import random_base
-from support.guard_world import Run, Walker, World, room
+from support.guard_world import Run, Scanner, Walker, World, room
 
 REASONS = {"scan_misaligned", "scan_obstructed", "odometry_frozen", "odometry_inconsistent"}
 _LASTING = REASONS - {"odometry_frozen"}
@@ -68,7 +68,7 @@ class Trial:
         way = cmath.rect(1.0, heading)
         person = Walker(way * complex(self.distance, random.uniform(-0.15, 0.15)), 0j)
         world = World([(way * a, way * b) for a, b in places[place]], walkers=[person] * has_person)
-        self.run = Run(world, _Link(base.calibrated(**settings)), base, seed, yaw=heading, beams=beams)
+        self.run = Run(world, _Link(base.calibrated(**settings)), base, seed, yaw=heading, scanner=Scanner(beams))
         self.run.tamper = self._tamper
         self.on_scan = self.on_odometry = lambda reading: reading
         self.label = f"seed {seed}: {place}, {self.speed} m/s, {beams} beams, {self.failure}, noise {self.has_noise}"
