@@ -8,6 +8,7 @@ from social_metrics.core.frames import Mountings
 from social_metrics.pipeline.camera import CameraStage
 from social_metrics.ros.messages import message_class
 from social_metrics.wire.layouts import serialize
+from social_metrics.wire.zed import decode_bodies
 from support.zed_messages import CAMERA_AT_ORIGIN, ZED, body, objects_fields
 
 IMAGES = 30
@@ -21,7 +22,7 @@ def main():
         ours = peer = 0.0
         for data in [serialize(ZED, objects_fields(t, *bodies)) for t in range(IMAGES)]:
             start = time.process_time()
-            stage.step(data)
+            stage.step(decode_bodies(data))
             middle = time.process_time()
             deserialize_message(data, message_class(ZED))
             ours, peer = ours + middle - start, peer + time.process_time() - middle

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _LIVE_DURATION = 5.0  # s
 _LONGEST_LIVE = 60.0  # s: what was heard is held in memory
 _BAG_DURATION = 120.0  # s
-_WORDS = {Level.OK: "ok", Level.WARN: "WARNING", Level.ERROR: "ERROR"}
+_WORDS = {Level.UNCHECKED: "-", Level.OK: "ok", Level.WARN: "WARNING", Level.ERROR: "ERROR"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -47,8 +47,7 @@ def run(arguments: argparse.Namespace, settings: Settings) -> int:
     if not numpy_clash():
         findings += _sensor_findings(arguments, settings)
     for finding in findings:
-        word = "-" if finding.text.startswith("not checked") else _WORDS[finding.level]
-        print(f"{word:<8}{finding.name:<17}{finding.text}")
+        print(f"{_WORDS[finding.level]:<8}{finding.name:<17}{finding.text}")
     errors, warnings = (sum(finding.level == level for finding in findings) for level in (Level.ERROR, Level.WARN))
     print(f"\nErrors: {errors}. Warnings: {warnings}.")
     return int(errors > 0)

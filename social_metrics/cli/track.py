@@ -8,6 +8,7 @@ frame, and for people position_std, velocity_std and the seconds since each sens
 """
 
 import argparse
+import dataclasses
 import math
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -16,13 +17,13 @@ from pathlib import Path
 
 import numpy as np
 
-from social_metrics.cli.options import add_sensor_options, warn
+from social_metrics.cli.options import add_sensor_options, input_options, warn
 from social_metrics.core.scene import ROBOT_ID, Scene
 from social_metrics.core.settings import Settings
 from social_metrics.offline.bags import Bag
 from social_metrics.offline.outputs import check_output_file
 from social_metrics.offline.tables import write_table
-from social_metrics.offline.tracking import SensorTopics, track_bag
+from social_metrics.offline.tracking import BagTracker
 
 _COLUMNS = ("t", "id", "x", "y", "vx", "vy", "yaw", "position_std", "velocity_std", "lidar_age", "camera_age")
 
@@ -36,20 +37,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace, settings: Settings) -> int:
     check_output_file(arguments.output, arguments.bag, *arguments.config)
-    topics = SensorTopics(arguments.points_topic, arguments.odom_topic, arguments.camera_topic)
+    options = dataclasses.replace(input_options(arguments), causal=not arguments.smooth)
     people: set[str] = set()
     with Bag(arguments.bag) as bag, _progress(bag) as progress:
-        scenes = track_bag(
-            bag,
-            settings,
-            smooth=arguments.smooth,
-            stationary=arguments.stationary,
-            topics=topics,
-            problems=bag.problems,
-            progress=progress,
-        )
-        write_table(arguments.output, _COLUMNS, _rows(scenes, people))
-    warn(bag.path, bag.problems)
+        tracker = BagTracker(bag, settings, options)
+        write_table(arguments.output, _COLUMNS, _rows(tracker.scenes(progress), people))
+    warn(bag.path, [*bag.problems, *tracker.resets()])
     count = "1 person" if len(people) == 1 else f"{len(people)} people"
     print(f"{arguments.output}: {count}, {'smoothed' if arguments.smooth else 'causal'}")
     return 0

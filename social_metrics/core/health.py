@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 
 class Level(enum.IntEnum):
-    """The levels of diagnostic_msgs."""
+    """The levels of diagnostic_msgs, and one that only `check` gives."""
 
+    UNCHECKED = -1
     OK = 0
     WARN = 1
     ERROR = 2

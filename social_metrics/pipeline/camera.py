@@ -1,4 +1,4 @@
-"""From the ZED's messages to detections."""
+"""From the ZED's bodies to detections."""
 
 import math
 
@@ -8,8 +8,6 @@ from social_metrics.core.health import Finding, Level
 from social_metrics.core.sensors import Bodies
 from social_metrics.core.settings import Settings
 from social_metrics.perception.camera import detect_bodies
-from social_metrics.wire.common import Message
-from social_metrics.wire.zed import decode_bodies
 
 _SKELETON_HOLD = 1.0  # s after the last skeleton in which the object topic is ignored
 _FROZEN_REPEATS = 5  # messages with one stamp; two topics explain only one repeat
@@ -23,9 +21,8 @@ class CameraStage:
         self._stamp, self._had_people, self._repeats = math.nan, False, 0
         self._skeleton_stamp = -math.inf
 
-    def step(self, message: Message | bytes) -> Detections | None:
-        """The detections in an ObjectsStamped, or in its CDR bytes; None if it brings nothing new."""
-        bodies = decode_bodies(message)
+    def step(self, bodies: Bodies) -> Detections | None:
+        """The detections in one image; None if it brings nothing new."""
         if not self._is_new(bodies):
             return None
         return detect_bodies(bodies, self._mountings.of("camera", bodies.frame), self._settings)

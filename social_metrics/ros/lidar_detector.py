@@ -26,7 +26,6 @@ class LidarDetectorNode(StageNode):
                 remedy="start the base's driver; until then sweeps are not corrected for motion",
                 qos=best_effort(50),
                 required=False,
-                raw=True,
             )
         self.listen(
             CLOUD,

@@ -29,7 +29,6 @@ class TrackerNode(StageNode):
                 lambda message: self._publish(stage.add_odometry(decode_odometry(message))),
                 remedy="start the base's driver, or set stationary to true for sensors that stand still",
                 qos=best_effort(50),
-                raw=True,
             )
         for topic, remedy in _REMEDIES.items():
             self.listen(

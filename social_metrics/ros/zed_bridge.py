@@ -10,7 +10,7 @@ from social_metrics.pipeline.camera import CameraStage
 from social_metrics.ros.messages import is_installed
 from social_metrics.ros.node import StageNode
 from social_metrics.wire.detections import DETECTIONS, encode_detections
-from social_metrics.wire.zed import OBJECTS_TYPES
+from social_metrics.wire.zed import OBJECTS_TYPES, decode_bodies
 
 _REMEDIES = {
     "skeletons": "start the ZED wrapper with body_tracking.bt_enabled set to true",
@@ -57,7 +57,7 @@ class ZedBridgeNode(StageNode):
                 self.listen(min(readable), name, self._on_objects, remedy=_REMEDIES[name], raw=True)
 
     def _on_objects(self, data: bytes) -> None:
-        detections = self._stage.step(data)
+        detections = self._stage.step(decode_bodies(data))
         if detections is not None:
             self._output.publish(encode_detections(detections, self.settings.robot.base_frame))
 

@@ -11,7 +11,7 @@ from social_metrics.ros.messages import is_installed
 from social_metrics.ros.node import StageNode
 from social_metrics.ros.zed_watchdog import ZedWatchdog
 from social_metrics.wire.detections import DETECTIONS, encode_detections
-from social_metrics.wire.zed import OBJECTS_TYPES
+from social_metrics.wire.zed import OBJECTS_TYPES, decode_bodies
 
 _POLL_PERIOD = 0.01  # s
 
@@ -43,7 +43,7 @@ class ZedCameraNode(StageNode):
         for data in images:
             if self._skeletons:
                 self._skeletons.publisher.publish(data)
-            detections = self._stage.step(data)
+            detections = self._stage.step(decode_bodies(data))
             if detections is not None:
                 self._output.publish(encode_detections(detections, self.settings.robot.base_frame))
 

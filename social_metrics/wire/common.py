@@ -46,13 +46,9 @@ def yaw_fields(yaw: float) -> Fields:
 def quaternion(message: Message) -> tuple[float, float, float, float]:
     """x, y, z, w of a usable geometry_msgs/Quaternion."""
     xyzw = (message.x, message.y, message.z, message.w)
-    require_rotation(*xyzw)
-    return xyzw
-
-
-def require_rotation(*xyzw: float) -> None:
     if not 1e-6 < math.hypot(*xyzw) < 1e6:
         raise MalformedMessage(f"the quaternion {xyzw} is no rotation")
+    return xyzw
 
 
 def require_finite(what: str, *values: float) -> None:

@@ -1,6 +1,7 @@
 """The ZED wrapper's skeleton and object topics.
 
-As objects, a body is 170 nested messages. So this also reads the serialised bytes, with numpy.
+As objects, a body is 170 nested messages, which rclpy takes 12 times as long to make as the whole bridge needs without
+them. So this is the one message whose serialised bytes are read here, with numpy.
 """
 
 import struct
@@ -10,8 +11,7 @@ import numpy as np
 
 from social_metrics.core.errors import MalformedMessage
 from social_metrics.core.sensors import KEYPOINT_SLOTS, Bodies
-from social_metrics.wire.cdr import CdrReader, Serialised
-from social_metrics.wire.common import Message, seconds, stamp_fields
+from social_metrics.wire.common import Message, raw_stamp, seconds, stamp_fields
 
 OBJECTS_TYPES = ("zed_msgs/msg/ObjectsStamped", "zed_interfaces/msg/ObjectsStamped")
 
@@ -41,14 +41,15 @@ OBJECT_RECORD = np.dtype(
 )
 _USED = ("confidence", "position", "position_covariance", "tracking_state", "dimensions_3d", "body_format")
 _LITTLE_ENDIAN_CDR = b"\x00\x01\x00\x00"
+_FRAME_OFFSET = 12  # bytes: after those four, and the stamp
 _SKELETON_LABEL = "Body_"
 _Name = tuple[str, int, str]  # label, label_id, sublabel
 
 
 def decode_bodies(message: Message | bytes) -> Bodies:
     """The people in an ObjectsStamped, given as a message or as its CDR bytes."""
-    is_raw = isinstance(message, Serialised)
-    stamp, frame, names, records = _read_bytes(message) if is_raw else _read_message(message)
+    is_raw = isinstance(message, bytes | bytearray)
+    stamp, frame, names, records = _read_bytes(bytes(message)) if is_raw else _read_message(message)
     has_skeleton = records["skeleton_available"] != 0
     is_person = has_skeleton | np.array([_names_a_person(name) for name in names], dtype=bool)
     records = records[is_person]
@@ -103,18 +104,34 @@ def _read_message(message: Message) -> tuple[float, str, list[_Name], np.ndarray
     return seconds(message.header.stamp), message.header.frame_id, names, records
 
 
-def _read_bytes(data: Serialised) -> tuple[float, str, list[_Name], np.ndarray]:
-    reader = CdrReader(data, "the ZED message")
-    if not reader.is_little_endian:
+def _read_bytes(data: bytes) -> tuple[float, str, list[_Name], np.ndarray]:
+    if data[:2] != _LITTLE_ENDIAN_CDR[:2]:
         raise MalformedMessage("the ZED message is not little-endian CDR")
-    stamp, frame = reader.header()
-    names, blocks = [], []
-    for _ in range(*reader.numbers("I", 4)):
-        names.append((reader.text(), reader.numbers("h", 2)[0], reader.text()))
-        blocks.append(reader.take(OBJECT_RECORD.itemsize, 4))
-    if reader.left >= 4:
+    offset = _FRAME_OFFSET
+
+    def take(size: int, alignment: int) -> bytes:
+        nonlocal offset
+        offset += -offset % alignment + size
+        if offset > len(data):
+            raise MalformedMessage("the ZED message is cut short")
+        return data[offset - size : offset]
+
+    def integer(size: int, signed: bool = False) -> int:
+        return int.from_bytes(take(size, size), "little", signed=signed)
+
+    def text() -> str:
+        try:
+            return take(integer(4), 1)[:-1].decode()
+        except UnicodeDecodeError as error:
+            raise MalformedMessage("a name in the ZED message is not text") from error
+
+    frame, names, blocks = text(), [], []
+    for _ in range(integer(4)):
+        names.append((text(), integer(2, signed=True), text()))
+        blocks.append(take(OBJECT_RECORD.itemsize, 4))
+    if len(data) - offset >= 4:
         raise MalformedMessage("the ZED message is longer than its layout; this version of zed_msgs is unknown")
-    return stamp, frame, names, np.frombuffer(b"".join(blocks), OBJECT_RECORD)
+    return raw_stamp(data), frame, names, np.frombuffer(b"".join(blocks), OBJECT_RECORD)
 
 
 def _string(text: str) -> bytes:

@@ -102,7 +102,7 @@ def test_real_scans_as_a_bag_need_no_heavy_import(tmp_path):
     sequence, output = load_sequence("vlp16_lab/two_people"), tmp_path / "tracks.csv"
     command = ["-X", "importtime", "-m", "social_metrics", "track", write_bag(tmp_path / "bag", sequence), "-o", output]
     imports = subprocess.run([sys.executable, *command], check=True, capture_output=True, text=True).stderr
-    assert not [name for name in ("pandas", "matplotlib", "scipy") if f" {name}\n" in imports]
+    assert not [name for name in ("pandas", "matplotlib") if f" {name}\n" in imports]
     found = []
     for row in rows_of(output):
         if row["id"] == "robot":

@@ -10,6 +10,7 @@ from social_metrics.pipeline.camera import CameraStage
 from social_metrics.sim.scenario import Person, Scenario, Step
 from social_metrics.sim.simulation import Simulation
 from social_metrics.wire.layouts import serialize
+from social_metrics.wire.zed import decode_bodies
 from support.zed_messages import CAMERA_AT_ORIGIN, ZED, body, objects_fields, skeleton, thing
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -23,7 +24,7 @@ def stage(settings=CAMERA_AT_ORIGIN):
 
 
 def message(t, *objects):
-    return serialize(ZED, objects_fields(t, *objects))
+    return decode_bodies(serialize(ZED, objects_fields(t, *objects)))
 
 
 def detect(*objects, settings=CAMERA_AT_ORIGIN):
@@ -123,7 +124,7 @@ def test_errors_in_simulation_are_within_the_covariance():
     mountings.add(simulation.links)
     camera, rows = CameraStage(Settings(), mountings), []
     for reading in simulation.run():
-        if len(found := camera.step(reading.data)):
+        if len(found := camera.step(decode_bodies(reading.data))):
             truth = simulation.truth().people
             error = found.position[0] - truth.position[0]
             turn = abs(wrap_angle(found.body_yaw[0] - truth.body_yaw[0]))

@@ -25,6 +25,7 @@ from social_metrics.wire.layouts import build
 from social_metrics.wire.metrics import COMFORT, CONFLICTS, encode_comfort, encode_conflicts
 from social_metrics.wire.motion import decode_links, decode_odometry
 from social_metrics.wire.scene import PEDESTRIANS, decode_scene, encode_scene
+from social_metrics.wire.zed import decode_bodies
 from support import journalled
 from support.live import patient_guard
 
@@ -121,7 +122,7 @@ def replay_camera(journal):
     for topic, message in journal:
         if topic == "/tf_static":
             mountings.add(decode_links(message))
-        elif (found := stage.step(message)) is not None:
+        elif (found := stage.step(decode_bodies(message))) is not None:
             yield encode_detections(found)
 
 

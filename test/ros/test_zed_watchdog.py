@@ -11,6 +11,7 @@ from social_metrics.core.frames import Mountings
 from social_metrics.core.health import Level
 from social_metrics.pipeline.camera import CameraStage
 from social_metrics.ros.zed_watchdog import ZedWatchdog
+from social_metrics.wire.zed import decode_bodies
 from support.zed_messages import CAMERA_AT_ORIGIN
 from support.zed_script import scripted_camera
 
@@ -44,7 +45,7 @@ def test_an_svo_is_played_to_its_end_and_closed_in_order(start, tmp_path):
     grabs = ["SUCCESS", "CAMERA_REBOOTING", "CORRUPTED_FRAME", "END_OF_SVOFILE_REACHED"]
     camera = start(["SUCCESS", *grabs], svo=str(tmp_path / "walk.svo2"))
     first, _ = poll_until(camera, 0, lambda _: camera.has_ended)
-    found = CameraStage(CAMERA_AT_ORIGIN, Mountings(CAMERA_AT_ORIGIN)).step(first)
+    found = CameraStage(CAMERA_AT_ORIGIN, Mountings(CAMERA_AT_ORIGIN)).step(decode_bodies(first))
     assert (found.position.tolist(), found.sensor_id.tolist()) == ([[3, 0], [5, 0]], [70_000, 2])
     assert abs(found.body_yaw[0]) == pytest.approx(math.pi) and np.isnan(found.body_yaw[1])
     assert camera.finding(0).level == Level.WARN and "CORRUPTED_FRAME" in camera.finding(0).text

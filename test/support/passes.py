@@ -6,7 +6,7 @@ import numpy as np
 
 from social_metrics.core.settings import Settings
 from social_metrics.motion.prediction import pttc
-from social_metrics.pipeline.perception import Perception
+from social_metrics.offline.tracking import Perception
 from social_metrics.sim.loading import load_scenario
 from social_metrics.sim.simulation import Simulation
 from support.tracking import MATCHED_WITHIN

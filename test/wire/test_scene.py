@@ -43,19 +43,6 @@ def test_rounding_carries_into_the_seconds():
     assert stamp_fields(1.9999999999) == {"sec": 2, "nanosec": 0}
 
 
-@pytest.mark.parametrize("is_little_endian", [True, False])
-@pytest.mark.parametrize("frame", ["", "/odom", "map", "a_much_longer_name", "räumlich"])
-def test_odometry_reads_alike_from_its_bytes_and_any_cut_is_malformed(frame, is_little_endian):
-    fields = encode_odometry(Odometry(1.7e9 + 0.25, 1.0, 2.0, -2.5, 0.1, 0.2, 0.3, frame))
-    fields["pose"]["covariance"] = fields["twist"]["covariance"] = np.arange(36.0)
-    message = build(ODOMETRY, fields)
-    data = bytes(typestore().serialize_cdr(message, ODOMETRY, little_endian=is_little_endian))
-    assert decode_odometry(data) == decode_odometry(message)
-    for size in range(len(data)):
-        with pytest.raises(MalformedMessage):
-            decode_odometry(data[:size])
-
-
 def test_odometry_comes_through_and_an_empty_quaternion_is_malformed():
     odometry = Odometry(5.0, 1.0, 2.0, -2.5, 0.1, 0.2, 0.3)
     fields = encode_odometry(odometry)

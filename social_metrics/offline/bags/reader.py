@@ -45,6 +45,7 @@ class Bag:
         manifest = read_manifest(self.path)
         self.problems, self.notes = manifest.problems, manifest.notes
         self._earlier = manifest.earlier
+        self._reported: set[str] = set()
         self._storages: list[Storage] = []
         with ExitStack() as cleanup:
             for file in manifest.files:
@@ -144,9 +145,10 @@ class Bag:
         """The topic, the bag time in nanoseconds and the message as CDR, in the order of bag time."""
         return self._stream({name for name in topics if name}, Codec.to_cdr)
 
-    def report(self, problem: str) -> None:
-        """Record a loss of data, once."""
-        if problem not in self.problems:
+    def report(self, problem: str, about: str | None = None) -> None:
+        """Record a loss of data, once. Of the problems `about` one thing, such as a topic, the first is kept."""
+        if (subject := about or problem) not in self._reported:
+            self._reported.add(subject)
             self.problems.append(problem)
 
     def _open(self, file: Path, cleanup: ExitStack) -> None:

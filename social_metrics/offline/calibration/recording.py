@@ -2,9 +2,8 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
 from tqdm import tqdm
 
@@ -15,7 +14,7 @@ from social_metrics.core.settings import Settings
 from social_metrics.core.trajectories import Trajectories
 from social_metrics.offline.bags import Bag
 from social_metrics.offline.calibration.floor import returns_of
-from social_metrics.pipeline.perception import Perception
+from social_metrics.offline.tracking import Perception
 from social_metrics.safety.scan import Scan
 from social_metrics.wire.cloud import decode_cloud
 from social_metrics.wire.motion import decode_odometry
@@ -61,7 +60,7 @@ def sample_sweeps(bag: Bag, topics: Mapping[str, str | None]) -> Samples:
                     samples.views.append((points, scan))
                     last_view, scan = t, None
         except MalformedMessage as error:
-            _note(bag, topic, error)
+            bag.report(f"skipped messages on {topic}: {error}", about=topic)
     return samples
 
 
@@ -72,7 +71,7 @@ def read_images(bag: Bag, topic: str) -> list[Bodies]:
         try:
             bodies = decode_bodies(data)
         except MalformedMessage as error:
-            _note(bag, topic, error)
+            bag.report(f"skipped messages on {topic}: {error}", about=topic)
         else:
             images[bodies.stamp] = bodies
     return list(images.values())
@@ -81,21 +80,13 @@ def read_images(bag: Bag, topic: str) -> list[Bodies]:
 def lidar_tracks(bag: Bag, settings: Settings, topics: Mapping[str, str | None]) -> Trajectories:
     """Smoothed tracks from the LiDAR alone, of the longest stretch without a jump in time or odometry."""
     perception = Perception(settings, stationary=topics["odom"] is None, hindsight=True)
-    for topic, _, message in _with_progress(bag, [topics["points"], topics["odom"]]):
+    names = list(filter(None, [topics["points"], topics["odom"]]))
+    total = sum(bag.topics[name].count for name in names)
+    for topic, _, message in tqdm(bag.messages(names), "tracking", total, leave=False, disable=None):
         try:
             perception.feed(bag.topics[topic].type, message)
         except MalformedMessage as error:
-            _note(bag, topic, error)
+            bag.report(f"skipped messages on {topic}: {error}", about=topic)
     scenes = perception.smoothed()
     longest = [run for run, _ in Counter(scene.run_id for scene in scenes).most_common(1)]
     return Trajectories.from_scenes(scene for scene in scenes if scene.run_id in longest)
-
-
-def _with_progress(bag: Bag, topics: list[str | None]) -> Iterator[tuple[str, float, Any]]:
-    total = sum(bag.topics[topic].count for topic in topics if topic)
-    return iter(tqdm(bag.messages(topics), "tracking", total, leave=False, disable=None))
-
-
-def _note(bag: Bag, topic: str, error: MalformedMessage) -> None:
-    if not any(problem.startswith(f"skipped messages on {topic}:") for problem in bag.problems):
-        bag.problems.append(f"skipped messages on {topic}: {error}")

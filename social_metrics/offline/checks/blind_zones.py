@@ -68,7 +68,7 @@ def views_of(survey: Survey) -> dict[str, SensorView]:
 
 def blind_zone_finding(views: dict[str, SensorView]) -> Finding:
     if "lidar" not in views:
-        return Finding("blind zones", Level.OK, "not checked: the 3D LiDAR's mounting is unknown")
+        return Finding("blind zones", Level.UNCHECKED, "not checked: the 3D LiDAR's mounting is unknown")
     sideways = np.arange(0.3, _EXTENT, 0.05)
     seen = [views["lidar"].sees_body(np.zeros_like(sideways), side * sideways) for side in (1, -1)]
     blind_to = sideways[~(seen[0] & seen[1])].max(initial=0.0) + 0.05

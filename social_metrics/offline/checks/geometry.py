@@ -37,7 +37,7 @@ def geometry_findings(survey: Survey) -> Iterator[Finding]:
 def _floor(survey: Survey) -> tuple[Level, str]:
     mounting = survey.mounting("points")
     if mounting is None or not survey.clouds:
-        return Level.OK, "not checked: it needs a cloud and its mounting"
+        return Level.UNCHECKED, "not checked: it needs a cloud and its mounting"
     try:
         floor = fit_floor(np.concatenate([returns_of(cloud) for cloud in survey.clouds]), mounting)
     except Undetermined as error:
@@ -71,10 +71,10 @@ def _scanner_yaw(survey: Survey) -> tuple[Level, str]:
 
 def _agreement(survey: Survey) -> tuple[Level, str]:
     if not survey.lidar or not survey.camera:
-        return Level.OK, "not checked: it needs both, with their mountings"
+        return Level.UNCHECKED, "not checked: it needs both, with their mountings"
     sights = np.concatenate([np.empty((0, 2)), *(_sights(*pair) for pair in _paired(survey))])
     if len(sights) < _LEAST_SIGHTINGS:
-        return Level.OK, "not checked: to check, let someone walk to and fro 2 to 6 m before the camera"
+        return Level.UNCHECKED, "not checked: to check, let someone walk to and fro 2 to 6 m before the camera"
     by_camera, by_lidar = sights.T
     distance, bearing = np.median(np.abs(by_camera - by_lidar)), np.median(np.angle(by_camera / by_lidar))
     apart = f"{distance:.2f} m and {abs(math.degrees(bearing)):.1f} degrees apart"

@@ -26,6 +26,7 @@ from social_metrics.wire.detections import DETECTIONS, decode_detections
 from social_metrics.wire.guard import decode_base_status
 from social_metrics.wire.motion import TRANSFORMS, decode_links, decode_odometry
 from social_metrics.wire.scan import decode_scan
+from social_metrics.wire.zed import decode_bodies
 
 SENSOR_OF_INPUT: dict[str, Sensor] = {"points": "lidar", "scan": "scanner", "skeletons": "camera", "objects": "camera"}
 
@@ -125,7 +126,7 @@ class Survey:
             self.statuses.add(decode_base_status(message))
         elif name == "pyzed":
             self.camera.append(decode_detections(message))
-        elif (detections := self._camera.step(message)) is not None:
+        elif (detections := self._camera.step(decode_bodies(message))) is not None:
             self.camera.append(detections)
 
     def _take_cloud(self, message: Message) -> None:

@@ -27,7 +27,7 @@ def wiring_findings(survey: Survey) -> Iterator[Finding]:
     elif survey.top_speed > _MOVING:
         yield Finding("pose and twist", Level.OK, "odometry agrees with itself, or its twist is used")
     else:
-        yield Finding("pose and twist", Level.OK, "not checked: to check, turn a quarter and strafe meanwhile")
+        yield Finding("pose and twist", Level.UNCHECKED, "not checked: to check, turn a quarter and strafe meanwhile")
     for status in sorted(survey.statuses, key=lambda status: -status.finding().level)[:1]:
         yield Finding("control mode", status.finding().level, status.finding().text)
 

@@ -27,7 +27,6 @@ from social_metrics.wire.zed import OBJECTS_TYPES
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 _SENSOR_TYPES = (CLOUD, *OBJECTS_TYPES)
 _TYPES_LISTED = 6
-_JUMPS_COUNTED = "time or odometry jumped"
 _STAMP_ROUNDING = 1e-6  # s
 
 
@@ -73,19 +72,21 @@ def load_recording(
 def bag_recording(bag: Bag, settings: Settings, options: InputOptions) -> Recording:
     """The recording shares the bag's `problems` and `notes`, so it learns of what later reading finds."""
     topic = _tracks_topic(bag, options)
+    resets: list[str] = []
     if topic is None:
-        source, scenes = "raw", _perceived(bag, settings, options)
+        from social_metrics.offline.tracking import BagTracker  # late: tables need none of perception
+
+        tracker = BagTracker(bag, settings, options)
+        source, scenes, resets = "raw", list(tracker.scenes()), tracker.resets()
     elif bag.topics[topic].type == PEDESTRIANS:
         source, scenes = "recorded", list(bag.decoded(topic, decode_scene))
     else:
         source, scenes = "people", scenes_of_people(bag, topic, settings, options)
     if not scenes:
         raise SocialMetricsError(f"{bag.path}: no update of the people is usable{bag.damage()}; use another recording")
-    breaks: list[str] = []
-    scenes = join_runs(scenes, settings, breaks)
-    if breaks:
-        # These say when and at what cost, where perception only counts the same jumps.
-        bag.problems[:] = [*(line for line in bag.problems if not line.startswith(_JUMPS_COUNTED)), *breaks]
+    scenes, breaks = join_runs(scenes, settings)
+    # The breaks say when and at what cost, where perception only counts the same jumps.
+    bag.problems += breaks or resets
     whole = Recording(input_name(bag.path), source, Trajectories.from_scenes(scenes), bag.problems, bag.notes, scenes)
     return _cropped(whole, bag.path, options)
 
@@ -107,14 +108,6 @@ def _cropped(recording: Recording, path: Path, options: InputOptions) -> Recordi
     present = {name: kept for name, track in people.items() if len((kept := part(track)).t)}
     tracked = recording.tracked and [scene for scene in recording.tracked if start <= scene.t <= end]
     return replace(recording, trajectories=Trajectories(robot and part(robot), present), tracked=tracked)
-
-
-def _perceived(bag: Bag, settings: Settings, options: InputOptions) -> list[Scene]:
-    from social_metrics.offline.tracking import SensorTopics, track_bag  # late: tables need none of perception
-
-    topics = SensorTopics(points=options.points_topic, odom=options.odom_topic, camera=options.camera_topic)
-    smooth, stationary = not options.causal, options.stationary
-    return list(track_bag(bag, settings, smooth=smooth, stationary=stationary, topics=topics, problems=bag.problems))
 
 
 def _table_tracks(path: Path, options: InputOptions) -> Trajectories:

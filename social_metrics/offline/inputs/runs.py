@@ -15,8 +15,9 @@ _POSE_SLACK = 0.25  # m or rad by which a pose may change beyond what the motion
 _TOP_YAW_RATE = 3.0  # rad/s
 
 
-def join_runs(scenes: Sequence[Scene], settings: Settings, problems: list[str]) -> list[Scene]:
-    """Scenes whose times strictly increase, whose ids are never reused, and in which the robot does not jump."""
+def join_runs(scenes: Sequence[Scene], settings: Settings) -> tuple[list[Scene], list[str]]:
+    """Scenes whose times increase, whose ids are not reused and whose robot does not jump; and what that cost."""
+    problems = []
     latest = np.maximum.accumulate([scene.t for scene in scenes])
     kept = [scene for scene, advances in zip(scenes, np.diff(latest, prepend=-math.inf) > 0, strict=True) if advances]
     if behind := sum(scene.t < newest for scene, newest in zip(scenes, latest, strict=True)):
@@ -37,7 +38,7 @@ def join_runs(scenes: Sequence[Scene], settings: Settings, problems: list[str]) 
                 problems.append(f"{what} after {last.t - joined[0].t:.1f} s, which splits any encounter at that time")
             run = _continued(last, run) if jumped else run
         joined += run
-    return joined
+    return joined, problems
 
 
 def _renamed(scene: Scene, run: int) -> Scene:

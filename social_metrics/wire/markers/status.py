@@ -48,14 +48,12 @@ def draw_health(
     canvas: Canvas, at: complex, pedestrians: Message | None, guard: Message | None, findings: Sequence[Finding]
 ) -> None:
     """A line on the sensors, and above it the worst findings. Silence never looks like an empty room."""
-    if pedestrians is None:
-        words = ["NO TRACKS"]
-    else:
-        words = [_sensor("LiDAR", pedestrians.lidar_age), _sensor("camera", pedestrians.camera_age)]
-    words.append("NO GUARD" if guard is None else _sensor("scanner", guard.scan_age))
-    canvas.label(
-        "health", ROBOT_ID, at, ", ".join(words), INK if all(word.endswith(" ok") for word in words) else VERMILION
-    )
+    sensors = [("NO TRACKS", False)]
+    if pedestrians is not None:
+        sensors = [_sensor("LiDAR", pedestrians.lidar_age), _sensor("camera", pedestrians.camera_age)]
+    sensors.append(("NO GUARD", False) if guard is None else _sensor("scanner", guard.scan_age))
+    words, are_well = zip(*sensors, strict=True)
+    canvas.label("health", ROBOT_ID, at, ", ".join(words), INK if all(are_well) else VERMILION)
     worst = sorted(findings, key=lambda finding: (-finding.level, finding.name))
     lines = [
         (textwrap.shorten(f"{_LEVEL_WORDS[each.level]} {each.text}", _LINE_LENGTH, placeholder="..."), each.level)
@@ -67,7 +65,8 @@ def draw_health(
         canvas.label("health", ROBOT_ID, at, text, VERMILION if level == Level.ERROR else INK)
 
 
-def _sensor(name: str, age: float) -> str:
+def _sensor(name: str, age: float) -> tuple[str, bool]:
+    """What to say of it, and whether it is well."""
     if age <= _SENSOR_SILENCE:
-        return f"{name} ok"
-    return f"{name} SILENT {age:.0f} s" if math.isfinite(age) else f"{name} ABSENT"
+        return f"{name} ok", True
+    return f"{name} SILENT {age:.0f} s" if math.isfinite(age) else f"{name} ABSENT", False
