@@ -56,13 +56,13 @@ def _floor(survey: Survey) -> tuple[Level, str]:
 def _scanner_yaw(survey: Survey) -> tuple[Level, str]:
     lidar, scanner = survey.mounting("points"), survey.mounting("scan")
     if lidar is None or scanner is None or not survey.views_at_rest:
-        return Level.OK, "not checked: it needs both LiDARs with their mountings, and a moment at rest"
+        return Level.UNCHECKED, "not checked: it needs both LiDARs with their mountings, and a moment at rest"
     try:
         fit = fit_scanner([(lidar.apply(returns_of(cloud)), scan) for cloud, scan in survey.views_at_rest], scanner)
     except MirroredScan as error:
         return Level.ERROR, f"{error} in mountings.scanner"
     except Undetermined as error:
-        return Level.OK, f"not checked: {error}"
+        return Level.UNCHECKED, f"not checked: {error}"
     text = f"by the cloud, the 2D LiDAR is turned {math.degrees(fit.yaw):.1f} degrees from its mounting"
     if abs(fit.yaw) > _SCANNER_TOLERANCE:
         return Level.ERROR, f"{text}; correct mountings.scanner, or run {_CALIBRATE}"

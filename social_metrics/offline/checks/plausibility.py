@@ -42,4 +42,4 @@ class PlausibilityCheck:
             ]
         if self._senses.plausibility.confirmations:
             return [Finding(_NAME, Level.OK, "the scans move as odometry says")]
-        return [Finding(_NAME, Level.OK, "not checked: to check, drive a metre and turn, near a corner")]
+        return [Finding(_NAME, Level.UNCHECKED, "not checked: to check, drive a metre and turn, near a corner")]
