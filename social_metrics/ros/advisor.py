@@ -11,8 +11,7 @@ from social_metrics.ros.node import LATCHED, RELIABLE, StageNode, best_effort
 from social_metrics.wire import advice
 from social_metrics.wire.common import Message
 from social_metrics.wire.engagement import ENGAGEMENT, decode_groups
-from social_metrics.wire.people import PEOPLE, encode_people
-from social_metrics.wire.scene import PEDESTRIANS, decode_scene
+from social_metrics.wire.scene import PEDESTRIANS, PEOPLE, decode_scene, encode_people
 
 _SPEED_LIMIT_PERIOD = 0.05  # s: every control cycle, since Nav2's MPPI forgets the limit when it resets
 _COSTMAP_PERIOD = 0.2  # s: Nav2 logs a warning for every grid

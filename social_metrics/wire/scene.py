@@ -1,4 +1,4 @@
-"""The `pedestrians` topic."""
+"""The people in a scene: our `pedestrians`, and people_msgs/People, which other trackers and cost map layers use."""
 
 import numpy as np
 
@@ -19,6 +19,8 @@ _COLUMNS = {
     "head_yaw_confidence": float,
     "hand_raised": bool,
 }
+
+PEOPLE = "people_msgs/msg/People"
 
 
 def decode_scene(message: Message) -> Scene:
@@ -66,4 +68,30 @@ def encode_scene(scene: Scene) -> Fields:
         "lidar_age": scene.lidar_age,
         "camera_age": scene.camera_age,
         "pedestrians": [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)],
+    }
+
+
+def decode_people(message: Message) -> tuple[float, str, People]:
+    """The stamp, the frame and the people. z is dropped: some trackers put the heading there."""
+    ids = [person.name for person in message.people]
+    if len({*ids, ""}) != len(ids) + 1:
+        raise MalformedMessage("a person's name is empty or repeated, so they cannot be followed")
+    rows = [(person.position.x, person.position.y, person.velocity.x, person.velocity.y) for person in message.people]
+    state = np.array(rows).reshape(-1, 4)
+    if not np.isfinite(state[:, :2]).all():
+        raise MalformedMessage("a person's position holds NaN or infinity")
+    people = People.of(ids, state[:, :2], np.where(np.isfinite(state[:, 2:]), state[:, 2:], np.nan))
+    return seconds(message.header.stamp), message.header.frame_id.lstrip("/"), people
+
+
+def encode_people(scene: Scene) -> Fields:
+    people = scene.people
+    return {
+        "header": header_fields(scene.t, scene.frame),
+        "people": [
+            {"name": name, "position": {"x": x, "y": y}, "velocity": {"x": vx, "y": vy}, "reliability": 1.0}
+            for name, (x, y), (vx, vy) in zip(
+                people.ids, people.position.tolist(), people.velocity.tolist(), strict=True
+            )
+        ],
     }

@@ -6,8 +6,7 @@ import pytest
 from social_metrics.core.detections import Detections
 from social_metrics.core.frames import Transform
 from social_metrics.core.trajectories import Track, Trajectories
-from social_metrics.offline.calibration.agreement import fit_agreement
-from social_metrics.offline.calibration.ankles import fit_camera_level
+from social_metrics.offline.calibration.camera import fit_agreement, fit_camera_level
 from social_metrics.offline.calibration.fitting import Undetermined, standard_errors
 from social_metrics.offline.calibration.floor import fit_floor, returns_of
 from social_metrics.offline.calibration.scanner import fit_scanner

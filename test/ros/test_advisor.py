@@ -8,8 +8,7 @@ from social_metrics.ros.messages import build, message_class
 from social_metrics.ros.node import LATCHED
 from social_metrics.wire import advice
 from social_metrics.wire.guard import TWIST
-from social_metrics.wire.people import PEOPLE
-from social_metrics.wire.scene import PEDESTRIANS, encode_scene
+from social_metrics.wire.scene import PEDESTRIANS, PEOPLE, encode_scene
 from support.advice import scene_of
 from support.plain_scores import crowd_and_paths
 

@@ -13,8 +13,7 @@ from social_metrics.core.frames import MissingMounting, Mountings, Sensor, Trans
 from social_metrics.core.sensors import Bodies
 from social_metrics.core.settings import Settings
 from social_metrics.offline.bags import Bag
-from social_metrics.offline.calibration.agreement import WALK, Agreement, fit_agreement
-from social_metrics.offline.calibration.ankles import fit_camera_level
+from social_metrics.offline.calibration.camera import WALK, Agreement, fit_agreement, fit_camera_level
 from social_metrics.offline.calibration.fitting import Undetermined
 from social_metrics.offline.calibration.floor import fit_floor
 from social_metrics.offline.calibration.recording import Samples, lidar_tracks, read_images, sample_sweeps

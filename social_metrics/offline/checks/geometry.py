@@ -9,7 +9,7 @@ from social_metrics.core.arrays import Floats
 from social_metrics.core.detections import Detections
 from social_metrics.core.health import Finding, Level
 from social_metrics.core.trajectories import Trajectories
-from social_metrics.offline.calibration.agreement import fit_agreement
+from social_metrics.offline.calibration.camera import fit_agreement
 from social_metrics.offline.calibration.fitting import Undetermined
 from social_metrics.offline.calibration.floor import fit_floor, returns_of
 from social_metrics.offline.calibration.scanner import MirroredScan, fit_scanner

@@ -17,7 +17,7 @@ from social_metrics.offline.bags import Bag
 from social_metrics.offline.input_options import InputOptions
 from social_metrics.wire.common import Message, seconds
 from social_metrics.wire.motion import ODOMETRY, TRANSFORMS, decode_links, decode_odometry
-from social_metrics.wire.people import decode_people
+from social_metrics.wire.scene import decode_people
 
 _MOST_UNPLACED = 0.05  # of the updates; a few at the start come before odometry or /tf
 
@@ -94,9 +94,8 @@ def _with_robot(
 
 def _poses_by_tf(bag: Bag, frame: str, root: str, static: list[Link], times: list[float]) -> list[Transform | None]:
     def stamped_links(message: Message) -> tuple[float, list[Link]]:
-        return max((seconds(each.header.stamp) for each in message.transforms), default=-math.inf), decode_links(
-            message
-        )
+        stamps = (seconds(each.header.stamp) for each in message.transforms)
+        return max(stamps, default=-math.inf), decode_links(message)
 
     topics = [name for name in bag.named(TRANSFORMS) if name.endswith("/tf")]
     changes = deque(sorted((each for name in topics for each in bag.decoded(name, stamped_links)), key=lambda c: c[0]))

@@ -20,8 +20,7 @@ from social_metrics.offline.inputs.steps import scenes_of_tracks
 from social_metrics.offline.sensor_topics import packet_remedy
 from social_metrics.offline.tables import read_tracks
 from social_metrics.wire.cloud import CLOUD
-from social_metrics.wire.people import PEOPLE
-from social_metrics.wire.scene import PEDESTRIANS, decode_scene
+from social_metrics.wire.scene import PEDESTRIANS, PEOPLE, decode_scene
 from social_metrics.wire.zed import OBJECTS_TYPES
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt")

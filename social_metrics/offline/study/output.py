@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 
 from social_metrics.core.figures import save_for_print
 from social_metrics.core.files import as_text, write_text
-from social_metrics.offline.dataframes import write_frame
 from social_metrics.offline.outputs import check_output_file
+from social_metrics.offline.tables.writing import write_frame
 
 
 def write_output(

@@ -7,11 +7,11 @@ import pandas as pd
 
 from social_metrics.core.installation import VERSION
 from social_metrics.core.settings.metrics import COMFORT_VARIABLES
-from social_metrics.offline.dataframes import aligned, shown
 from social_metrics.offline.study.association import PERMUTATIONS
 from social_metrics.offline.study.refit import COMFORTABLE_FROM
 from social_metrics.offline.study.resampling import ALPHA
 from social_metrics.offline.study.results import LeftOut
+from social_metrics.offline.tables.writing import aligned, shown
 
 Tables = Mapping[str, pd.DataFrame]
 _MAX_LISTED = 20

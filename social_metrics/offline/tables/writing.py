@@ -1,13 +1,18 @@
-"""Writing CSV files."""
+"""Tables on their way to a CSV file or the terminal."""
 
 import csv
+import math
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from social_metrics.core.files import atomic_path
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 # What a spreadsheet would take for a formula. A plain number is none. Apostrophes keep the escape reversible.
 _FORMULA = re.compile(r"(?![-+]\d+(\.\d+)?\Z)'*\s*[-=+@]")
@@ -39,3 +44,22 @@ def _cell(value: object) -> str:
 def unescaped(text: str) -> str:
     """A cell's text without the apostrophe that `write_table` puts before a would-be formula."""
     return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
+def write_frame(path: Path, table: "DataFrame") -> None:
+    write_table(path, list(table.columns), table.itertuples(index=False))
+
+
+def shown(value: float, digits: int = 2) -> str:
+    """A number for the terminal; a dash if it is undefined."""
+    return "-" if math.isnan(value) else f"{round(value, digits) + 0.0:.{digits}f}"
+
+
+def aligned(header: Sequence[str], rows: Iterable[Sequence[object]], labels: int = 1) -> list[str]:
+    """Indented lines of a table whose first `labels` columns are text, and whose others are numbers."""
+    lines = [[str(cell) for cell in row] for row in (header, *rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return [
+        "".join(f"  {cell:{'<' if i < labels else '>'}{widths[i]}}" for i, cell in enumerate(line)).rstrip()
+        for line in lines
+    ]
