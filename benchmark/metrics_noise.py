@@ -7,7 +7,7 @@ import numpy as np
 
 from social_metrics.core.settings import Settings
 from social_metrics.core.trajectories import Trajectories
-from social_metrics.metrics.scoring import score_hindsight
+from social_metrics.metrics.trial import score_hindsight
 from social_metrics.pipeline.metrics import MetricsStage
 from social_metrics.sim.loading import load_scenario
 from support.encounters import TRUE_SHARE, as_scenes, noisy_paper_run

@@ -3,7 +3,7 @@
 import numpy as np
 
 from social_metrics.core.settings import Settings
-from social_metrics.metrics.scoring import score_hindsight
+from social_metrics.metrics.trial import score_hindsight
 from support.encounters import auc
 from support.navwareset import SCENARIOS, authors_table, runs
 

@@ -8,7 +8,7 @@ import numpy as np
 from social_metrics.core.scene import People, RobotState, Scene
 from social_metrics.core.settings import Settings
 from social_metrics.core.trajectories import Trajectories
-from social_metrics.metrics.scoring import score_hindsight
+from social_metrics.metrics.trial import score_hindsight
 from social_metrics.pipeline.metrics import MetricsStage
 
 PERIOD = 1 / 15

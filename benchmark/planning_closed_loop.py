@@ -7,7 +7,7 @@ import sys
 
 import numpy as np
 
-from social_metrics.metrics.scoring import score_hindsight
+from social_metrics.metrics.trial import score_hindsight
 from support.closed_loop import COLLISION_ONLY, SOCIAL, drive, meeting
 
 KINDS = ("hallway", "crossing")

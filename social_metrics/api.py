@@ -29,13 +29,13 @@ if TYPE_CHECKING:
     from social_metrics.legibility.world import World as World
     from social_metrics.legibility.world import load_world as load_world
     from social_metrics.metrics.encounter import Encounter as Encounter
-    from social_metrics.metrics.scoring import Scored as Scored
-    from social_metrics.metrics.scoring import score_hindsight as score_hindsight
+    from social_metrics.metrics.trial import Scored as Scored
+    from social_metrics.metrics.trial import score_hindsight as score_hindsight
     from social_metrics.offline.inputs import InputOptions as InputOptions
     from social_metrics.offline.inputs import Recording as Recording
     from social_metrics.offline.inputs import load_recording as load_recording
-    from social_metrics.offline.scoring import Results as Results
-    from social_metrics.offline.scoring import score as score
+    from social_metrics.offline.scoring.batch import Results as Results
+    from social_metrics.offline.scoring.batch import score as score
     from social_metrics.offline.study.analysis import Study as Study
     from social_metrics.offline.study.analysis import study as study
     from social_metrics.offline.study.comparison import Comparison as Comparison
@@ -60,9 +60,9 @@ _MODULES = {
     "metrics.encounter": ("Encounter",),
     "legibility.measure": ("PathLegibility", "measure_legibility"),
     "legibility.world": ("World", "load_world"),
-    "metrics.scoring": ("Scored", "score_hindsight"),
+    "metrics.trial": ("Scored", "score_hindsight"),
     "offline.inputs": ("InputOptions", "Recording", "load_recording"),
-    "offline.scoring": ("Results", "score"),
+    "offline.scoring.batch": ("Results", "score"),
     "offline.study.analysis": ("Study", "study"),
     "offline.study.comparison": ("Comparison", "compare"),
     "pipeline.engagement": ("EngagementStage",),

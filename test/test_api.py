@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 from social_metrics import api
-from social_metrics.offline.scoring import columns
+from social_metrics.metrics.pair import STEP_COLUMNS
+from social_metrics.metrics.trial import HEADLINE_COLUMNS, SUMMARY_COLUMNS
 from support.bag_formats import our_bag, pass_scenes, recorded
 
 DOCS = Path(__file__).parent.parent / "docs"
@@ -101,10 +102,7 @@ def test_the_examples_run(tmp_path, monkeypatch, capsys):
     assert [encounter, legibility, engagement] == re.findall(r"print\(.*\)  # (.*)", page)
 
 
-def test_every_column_is_documented_and_every_value_has_a_column():
-    page = (DOCS / "scoring.md").read_text("utf-8")
-    every = (*columns.TRIAL_COLUMNS, *columns.ENCOUNTER_COLUMNS, *columns.STEP_COLUMNS)
-    assert [name for name in every if f"`{name}`" not in page] == []
+def test_every_value_has_a_column():
     scored = api.score_hindsight(api.Trajectories.from_scenes(pass_scenes()), api.Settings())
-    assert set(scored.summary) <= set(columns.TRIAL_COLUMNS)
-    assert set(scored.steps["walker"]) <= set(columns.STEP_COLUMNS)
+    assert set(scored.summary) == {*HEADLINE_COLUMNS, *SUMMARY_COLUMNS}
+    assert {"id", *scored.steps["walker"]} == set(STEP_COLUMNS)

@@ -9,9 +9,10 @@ from social_metrics.core.files import shipped
 PAGES = [shipped("README.md"), *sorted(shipped("docs").glob("*.md"))]
 
 
-def test_the_settings_page_is_current():
-    expected = runpy.run_path(str(shipped("tools", "reference.py")))["settings_page"]()
-    assert shipped("docs", "settings.md").read_text() == expected, "run: ./dev ros python tools/reference.py"
+@pytest.mark.parametrize("name", ["settings", "columns"])
+def test_a_generated_page_is_current(name):
+    expected = runpy.run_path(str(shipped("tools", "reference.py")))[f"{name}_page"]()
+    assert shipped("docs", f"{name}.md").read_text() == expected, "run: ./dev ros python tools/reference.py"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

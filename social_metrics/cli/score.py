@@ -19,8 +19,7 @@ from social_metrics.cli.options import add_input_options, input_options, warn
 from social_metrics.core.files import as_text
 from social_metrics.core.settings import Settings
 from social_metrics.offline.results_format import REPORT
-from social_metrics.offline.scoring import score
-from social_metrics.offline.scoring.batch import EVERY_TRIAL
+from social_metrics.offline.scoring.batch import EVERY_TRIAL, score
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

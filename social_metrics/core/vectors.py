@@ -1,8 +1,8 @@
-"""Vectors in the plane, as arrays of shape (..., 2) or as complex numbers x + iy. All functions broadcast."""
+"""Vectors in the plane, as arrays of shape (..., 2) or as complex numbers x + iy, and series of them in time."""
 
 import numpy as np
 
-from social_metrics.core.arrays import Floats
+from social_metrics.core.arrays import Floats, Ints
 
 Points = np.ndarray  # complex
 TINY = 1e-30  # stands in for a zero divisor, where the dividend is zero too
@@ -41,3 +41,13 @@ def as_xy(points: Points) -> Floats:
 def unit(vectors: Points) -> Points:
     """The direction of each; 0 stays 0."""
     return vectors / np.maximum(np.abs(vectors), 1e-12)
+
+
+def step_weights(t: Floats) -> Floats:
+    """The time that each sample stands for: the weights of the trapezoid rule."""
+    return np.diff(np.concatenate([t[:1], (t[1:] + t[:-1]) / 2, t[-1:]]))
+
+
+def at_step(series: Floats, step: Ints) -> Floats:
+    """Of each series, the value at its own step. Time is the axis after those of `step`."""
+    return series[(*np.indices(step.shape, sparse=True), step)]

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats
+from social_metrics.core.columns import Column
 from social_metrics.core.vectors import as_xy
 from social_metrics.engagement.goals import ROBOT
 from social_metrics.engagement.situation import Situation
@@ -16,6 +17,14 @@ from social_metrics.engagement.states import STATE_NAMES, State
 from social_metrics.motion.averaging import LONGEST_STEP
 
 _PARTS = np.arange(8) / 8  # of a step, since a fast robot crosses an O-space within one
+
+ENGAGEMENT_COLUMNS = {
+    "group_intrusion": Column("s", "The robot's depth in groups' spaces, from 0 to 1, integrated over time"),
+    "max_group_intrusion": Column("", "The greatest such depth"),
+    "time_in_o_space": Column("s", "The time inside a group's O-space"),
+    "time_in_p_space": Column("s", "The time inside a group's P-space"),
+    "time_engaged": Column("s", "The time for which the robot was engaged with someone"),
+}
 
 
 @dataclass(frozen=True)
@@ -69,7 +78,7 @@ class EngagementSummary:
         )
 
     def columns(self) -> dict[str, float]:
-        """For the table of trials. Times are in seconds, and `group_intrusion` is the integral over time."""
+        """The values of `ENGAGEMENT_COLUMNS`."""
         known = np.nan_to_num(self.intrusion)  # a gap in the robot's track counts for nothing
         columns = {
             "group_intrusion": self.duration @ known,

@@ -1,4 +1,8 @@
-"""The metrics that were in use before conflict and comfort: the robot's motion, and how near people came."""
+"""The metrics that were in use before conflict and comfort: the robot's motion, and how near people came.
+
+All but the BIS score are from section II of Wenzel and Probst, and are cited by their column in its Table I. The paper
+describes them in words; their sizes and radii are fitted to that table.
+"""
 
 import math
 
@@ -7,7 +11,8 @@ import numpy as np
 from social_metrics.core.arrays import Bools, Floats
 from social_metrics.core.settings import Settings
 from social_metrics.core.settings.metrics import ClassicSettings
-from social_metrics.core.vectors import TINY, cross, dot, norm
+from social_metrics.core.vectors import TINY, cross, dot, norm, step_weights
+from social_metrics.motion.prediction import Course
 from social_metrics.motion.spline import Motion
 
 RATE_WINDOW = 0.1  # s; over less, acceleration and jerk would be mostly the rounding of a table
@@ -15,9 +20,10 @@ BIS_RATE = 20.0  # Hz; the benchmark sums over frames, with no time step
 
 
 def bis_safety(distance: Floats, limit: float = 2.0) -> Floats:
-    """The safety score of Wei and Liu: 0 at best, and lower for each approach within `limit`. Time is the last axis.
+    """The safety score of Wei and Liu (arXiv 1908.01883): the sum of ln(d / limit) |d'| over frames with d < limit.
 
-    The sum of ln(d / limit) |d'| over frames is an integral over d, so it is exact at any sample rate.
+    It is 0 at best. Time is the last axis. The sum is an integral over d, so it is exact at any sample rate.
+    Departure: only frames with d' < 0 count. Without that, as the formula is printed, retreat would cancel approach.
     """
     near = np.clip(distance, TINY, limit)
     antiderivative = near * (np.log(near / limit) - 1)
@@ -26,7 +32,7 @@ def bis_safety(distance: Floats, limit: float = 2.0) -> Floats:
 
 
 def kinematics(stretches: list[Motion]) -> dict[str, float]:
-    """Path length, speed, and the size of its first two rates of change. Gaps between stretches count for nothing."""
+    """Path length, and columns 1 to 5: speed, and the size of its first two rates of change. Gaps do not count."""
     stretches = [motion for motion in stretches if len(motion.t) > 1]
     names = [f"{statistic}_{name}" for name in ("speed", "acceleration", "jerk") for statistic in ("mean", "max")]
     if not stretches:
@@ -39,7 +45,7 @@ def kinematics(stretches: list[Motion]) -> dict[str, float]:
 
 
 def proximity(t: Floats, distance: Floats, overlap: Floats, settings: ClassicSettings) -> dict[str, float]:
-    """The times spent near someone, from the distance to the nearest person and whether the zones ahead overlap."""
+    """SVR (column 7), PPD (column 10) and the times in Hall's zones. `distance` is to the nearest person."""
     intimate, personal, social = (_time_within(t, distance, limit) for limit in settings.zones)
     duration = float(t[-1] - t[0])
     return {
@@ -52,11 +58,18 @@ def proximity(t: Floats, distance: Floats, overlap: Floats, settings: ClassicSet
 
 
 def collision_index(least_distance: float, settings: ClassicSettings) -> float:
+    """CI, column 8, after Truong and Ngo."""
     return math.exp(-((least_distance / settings.collision_sigma) ** 2) / 2)
 
 
+def time_to_collision(course: Course, reach: float) -> Floats:
+    """TTC, column 9: the time until the centres are `reach` apart. 0 if they are nearer, infinite for a miss."""
+    overlap = np.sqrt(np.maximum(reach**2 - course.miss_squared, 0.0) / course.speed_squared)
+    return np.where(course.miss_squared >= reach**2, np.inf, np.maximum(course.ttce - overlap, 0.0))
+
+
 def zones_overlap(r: Floats, robot_velocity: Floats, person_velocity: Floats, settings: Settings) -> Bools:
-    """Whether the rectangles ahead of the two overlap. That of a standing agent shrinks to a point."""
+    """For PPD: whether the rectangles ahead of the two overlap. That of a standing agent shrinks to a point."""
     classic = settings.classic
     zones = []
     for velocity in (robot_velocity, person_velocity):
@@ -73,11 +86,6 @@ def zones_overlap(r: Floats, robot_velocity: Floats, person_velocity: Floats, se
         )
         overlap &= np.abs(dot(between_centres, axis)) <= extent
     return overlap
-
-
-def step_weights(t: Floats) -> Floats:
-    """The time that each sample stands for: the weights of the trapezoid rule."""
-    return np.diff(np.concatenate([t[:1], (t[1:] + t[:-1]) / 2, t[-1:]]))
 
 
 def _speed_and_rates(motion: Motion) -> Floats:

@@ -1,6 +1,11 @@
-"""The comfort predictors (Jafari et al.), and how an encounter differs from the conditions of their study."""
+"""Comfort: the kinematic variables (section III) and the predictors (section V-B) of Jafari et al., arXiv 2604.13677.
+
+Leading axes are for many pairs at once. Where a function takes the steps of an encounter, time is the last axis, or the
+last before x and y. The minimum distance D_min of Fig. 1(a) is the least of `Course.least_distance` over the steps.
+"""
 
 import enum
+import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -10,18 +15,87 @@ from numpy.typing import ArrayLike
 from social_metrics.core.arrays import Bools, Floats, Ints
 from social_metrics.core.settings import Settings
 from social_metrics.core.settings.metrics import COMFORT_VARIABLES, ComfortSettings
+from social_metrics.core.vectors import TINY, angle_between, at_step, dot, norm
+from social_metrics.motion.noise import SIGNIFICANT
+from social_metrics.motion.prediction import STILL, Course, abreast
 
-# Rounding must not drop a pass at exactly 1 m into the bin below.
-_EDGE_TOLERANCE = 1e-6
+SHORTEST_ARC = 0.3  # m over which a curvature is measured
+CURVATURE_PRECISION = 0.1  # 1/m; on a noisy track, the arc is long enough to be this precise
+REVERSAL = math.radians(150)  # a sharper turn within one step is no curve
+_EDGE_TOLERANCE = 1e-6  # rounding must not drop a pass at exactly 1 m into the bin below
 
 
-class Flag(enum.IntFlag):
-    """Why a verdict may not hold."""
+def robot_speed(speed: Floats, driven: Floats) -> Floats:
+    """v, which the study held constant. Here it is the mean over the distance driven, so waiting does not count."""
+    return (speed * driven).sum(axis=-1) / np.maximum(driven.sum(axis=-1), TINY)
 
-    CONTACT = 1
-    OTHER_SPEED = 2
-    NOT_HEAD_ON = 4
-    OTHERS_NEAR = 8
+
+def passing_axis(robot_velocity: Floats, person_velocity: Floats, standing_speed: float) -> Floats:
+    """The direction along which the two can be abreast: the robot's way, else the person's; zero if both stand."""
+    person_way = person_velocity * (norm(person_velocity) >= standing_speed)[..., None]
+    return np.where(norm(robot_velocity)[..., None] >= standing_speed, robot_velocity, person_way)
+
+
+def lateral_distance(r: Floats, axis: Floats, closest: Ints) -> Floats:
+    """D_lat, Fig. 1(b): the distance when the two are level along `axis`; NaN if they never are.
+
+    Of several such moments, the one nearest to the `closest` step counts.
+    """
+    side = np.sign(dot(r, axis[..., None, :]))
+    passes = side[..., :-1] != side[..., 1:]
+    step = np.where(passes, np.abs(np.arange(passes.shape[-1]) + 0.5 - closest[..., None]), np.inf).argmin(axis=-1)
+    before, after = at_step(r, step), at_step(r, step + 1)
+    return np.where(passes.any(axis=-1), abreast(before, after - before, axis)[0], np.nan)
+
+
+def curvature(t: Floats, velocity: Floats, velocity_std: Floats | float, standing_speed: float) -> Floats:
+    """Of the robot's path at each step: its greatest value is rho, Fig. 1(c).
+
+    It is the change of the direction of travel over the arc just driven, divided by that arc's length. Departure: it is
+    0 where the arc holds a stop or a reversal, and where the change could be noise.
+    """
+    # Many paths are laid end to end, with a stop before each.
+    shape, velocity = velocity.shape[:-1], velocity.reshape(-1, 2)
+    dt, speed = np.diff(np.tile(t, len(velocity) // len(t))), norm(velocity)
+    moving = speed >= np.maximum(standing_speed, SIGNIFICANT * velocity_std)
+    turns = angle_between(velocity[:-1], velocity[1:])
+    driven = moving[:-1] & moving[1:] & (np.abs(turns) < REVERSAL) & (dt > 0)
+    arc = np.append(0.0, np.cumsum(np.where(driven, dt * (speed[:-1] + speed[1:]) / 2, 0.0)))
+    heading = np.append(0.0, np.cumsum(np.where(driven, turns, 0.0)))
+    last_stop = np.maximum.accumulate(np.where(np.append(False, driven), 0.0, arc))
+    heading_std = np.where(moving, velocity_std, 0.0) / np.where(moving, speed, 1.0)
+    length = np.maximum(math.sqrt(2) * heading_std / CURVATURE_PRECISION, SHORTEST_ARC)
+    start = arc - length
+    turn = np.abs(heading - np.interp(start, arc, heading))
+    is_significant = turn**2 > SIGNIFICANT**2 * (heading_std**2 + np.interp(start, arc, heading_std) ** 2)
+    return np.where((start >= last_stop) & is_significant, turn / length, 0.0).reshape(shape)
+
+
+def least_pttc(course: Course, duration: Floats | float = math.inf) -> tuple[Floats, Floats]:
+    """The least projected time to collision within `duration`, and how long before the closest encounter that is.
+
+    PTTC is distance over closing speed, and infinite for two that are not closing. The paper gives no formula, so this
+    one is inferred. At a time s before the closest encounter it is s + m^2 / s, with m the miss distance over the
+    speed, and so it is least where s = m.
+    """
+    m_squared = course.miss_squared / course.speed_squared
+    s = np.minimum(np.maximum(np.sqrt(m_squared), course.ttce - duration), course.ttce)
+    never = (course.ttce == 0) | (course.speed_squared < STILL**2)
+    return np.where(never, np.inf, s + m_squared / (s + TINY)), s
+
+
+def pttc(course: Course) -> Floats:
+    """The projected time to collision, now."""
+    return least_pttc(course, 0.0)[0]
+
+
+def min_pttc(course: Course, dt: Floats | float) -> tuple[Floats, Floats]:
+    """T_p, the least PTTC over steps that last `dt`; and D_Tp, the distance then (Fig. 1(d)), NaN if there is none."""
+    times, before_closest = least_pttc(course, dt)
+    step = times.argmin(axis=-1)
+    least = at_step(times, step)
+    distance = Course(*(at_step(each, step) for each in course)).distance_before(at_step(before_closest, step))
+    return least, np.where(np.isinf(least), np.nan, distance)
 
 
 class Verdicts(NamedTuple):
@@ -33,33 +107,45 @@ class Verdicts(NamedTuple):
     comfortable_by_pttc: Floats
 
 
-def points(values: ArrayLike, edges: Sequence[float], weights: Sequence[float]) -> Floats:
-    """The weight of the bin that each value falls in. A value on an edge is in the upper bin."""
+def bin_weight(values: ArrayLike, edges: Sequence[float], weights: Sequence[float]) -> Floats:
+    """The weight of the bin that each value falls in, as in Table V. A value on an edge is in the upper bin."""
     values = np.asarray(values, dtype=float)
-    # For a few edges, counting is several times quicker than a search.
-    bins = sum((values >= edge - _EDGE_TOLERANCE for edge in edges), np.zeros(values.shape, np.int16))
+    bins = np.asarray(edges).searchsorted(values + _EDGE_TOLERANCE, side="right")
     return np.where(np.isnan(values), np.nan, np.asarray(weights, dtype=float).take(bins))
 
 
+def bin_weights(variables: Mapping[str, ArrayLike], settings: ComfortSettings) -> list[Floats]:
+    """The six terms of the composite E, Eq. 9. The edges that the paper's text does not give are inferred."""
+    return [bin_weight(variables[name], *settings.bins(name)) for name in COMFORT_VARIABLES]
+
+
 def predict_comfort(variables: Mapping[str, ArrayLike], settings: ComfortSettings) -> Verdicts:
-    """The predictors, from the six variables by name.
+    """The composite predictor (Eqs. 9 and 10), and those by distance (Eq. 7) and by PTTC (Eq. 8).
 
     An undefined variable leaves the composite undefined. Its verdict stands if no value of that variable could turn it.
     """
-    lowest = highest = score = np.zeros(())
-    for name in COMFORT_VARIABLES:
-        edges, weights = settings.bins(name)
-        earned = points(variables[name], edges, weights)
-        score = score + earned
-        lowest = lowest + np.fmax(earned, min(weights))
-        highest = highest + np.fmin(earned, max(weights))
+    score = lowest = highest = np.zeros(())
+    for name, weight in zip(COMFORT_VARIABLES, bin_weights(variables, settings), strict=True):
+        possible = settings.bins(name)[1]
+        score = score + weight
+        lowest = lowest + np.fmax(weight, min(possible))
+        highest = highest + np.fmin(weight, max(possible))
     threshold = settings.score_threshold - _EDGE_TOLERANCE
     return Verdicts(
         score,
         np.where(lowest >= threshold, 1.0, np.where(highest < threshold, 0.0, np.nan)),
-        points(variables["min_distance"], [settings.distance_threshold], [0, 1]),
-        points(variables["min_pttc"], [settings.pttc_threshold], [0, 1]),
+        bin_weight(variables["min_distance"], [settings.distance_threshold], [0, 1]),
+        bin_weight(variables["min_pttc"], [settings.pttc_threshold], [0, 1]),
     )
+
+
+class Flag(enum.IntFlag):
+    """Why a verdict may not hold: the bodies touched, or the encounter was unlike those of the study."""
+
+    CONTACT = 1
+    OTHER_SPEED = 2
+    NOT_HEAD_ON = 4
+    OTHERS_NEAR = 8
 
 
 def contact_distance(settings: Settings) -> float:

@@ -1,69 +1,108 @@
-"""The record of one finished encounter."""
+"""The record of one finished encounter: its columns, and how each is measured.
+
+To add a column, declare a field of `Encounter` and give its value in `measure`.
+"""
 
 import dataclasses
 import math
-from collections.abc import Sequence
 from typing import Any
+
+import numpy as np
+
+from social_metrics.core.columns import Use, column, columns_of
+from social_metrics.core.vectors import TINY, dot, norm, step_weights
+from social_metrics.metrics import classic, comfort, conflict
+from social_metrics.metrics.conflict import Reason
+from social_metrics.metrics.pair import Pair, Table
+from social_metrics.metrics.segmentation import Kind, Span, kinds
+from social_metrics.motion.noise import contradicts
+from social_metrics.motion.prediction import Course
+from social_metrics.motion.spline import subdivided
+
+VERDICTS = ("comfortable", "comfortable_by_distance", "comfortable_by_pttc")
+PTTC_PARTS = 8  # PTTC is exact within a step only at constant velocity, so each step is cut up
+DECIMALS = 9  # of the conflict's measures, in which arithmetic leaves traces such as -4e-15 for 0
+_NO_RESPONSIBILITY = {
+    Reason.NO_CONFLICT: "there was no conflict",
+    Reason.NO_APPROACH: "no approach was seen",
+    Reason.TOO_NOISY: "the tracks are too noisy to tell",
+}
+_NO_COMFORT = {
+    "lateral_distance": "the two were never abreast",
+    "distance_at_min_pttc": "the two never closed in",
+    "comfort_score": "a variable is undefined",
+    "comfortable": "an undefined variable would decide",
+}
 
 
 @dataclasses.dataclass(frozen=True)
 class Encounter:
-    """One encounter with one person, in SI units. docs/metrics.md defines each field.
+    """One encounter with one person.
 
     What is undefined is NaN, or None for a verdict, and `reasons` says why, by the field's name.
     """
 
-    person: str
-    t_start: float
-    t_end: float
-    intensity: float
-    responsibility_robot: float
-    responsibility_human: float
-    robot_speed: float
-    min_distance: float
-    lateral_distance: float
-    max_curvature: float
-    min_pttc: float
-    distance_at_min_pttc: float
-    comfort_score: float
-    comfortable: bool | None
-    comfortable_by_distance: bool | None
-    comfortable_by_pttc: bool | None
-    contact: bool
+    person: str = column("", "The person's id")
+    t_start: float = column("s", "When the encounter began")
+    t_end: float = column("s", "When it ended")
+    intensity: float = column("s", "The conflict potential, integrated over time", "conflict intensity", Use.EVERYWHERE)
+    responsibility_robot: float = column(
+        "", "The share of the conflict that the robot resolved", "robot's responsibility", Use.EVERYWHERE
+    )
+    responsibility_human: float = column(
+        "", "The share of the conflict that the person resolved", "person's responsibility", Use.EVERYWHERE
+    )
+    robot_speed: float = column("m/s", "The robot's speed, averaged over the way driven", "robot speed", Use.DETAIL)
+    min_distance: float = column("m", "The least distance between centres", "least distance", Use.EVERYWHERE)
+    lateral_distance: float = column("m", "The distance when abreast", "lateral distance", Use.DETAIL | Use.COMPARE)
+    max_curvature: float = column("1/m", "The sharpest bend of the robot's path", "greatest curvature", Use.DETAIL)
+    min_pttc: float = column("s", "The least projected time to collision", "least PTTC", Use.EVERYWHERE)
+    distance_at_min_pttc: float = column("m", "The distance at the least PTTC", "distance at least PTTC", Use.DETAIL)
+    comfort_score: float = column(
+        "", "The composite E, from 0 to 12; higher is more comfortable", "comfort score E", Use.EVERYWHERE, digits=0
+    )
+    comfortable: bool | None = column("", "The verdict by the composite", "predicted comfortable", Use.COMPARE)
+    comfortable_by_distance: bool | None = column("", "The verdict by the least distance")
+    comfortable_by_pttc: bool | None = column("", "The verdict by the least PTTC")
+    contact: bool = column("", "The bodies touched, whatever the verdicts say", "contact", Use.COMPARE)
 
-    t_closest: float
-    kind: str
-    seen_whole: bool
-    flags: tuple[str, ...]
-    reasons: dict[str, str]
+    t_closest: float = column("s", "When the two were closest")
+    kind: str = column("", "Such as `head_on` or `crossing`")
+    seen_whole: bool = column("", "Both the approach and the parting were seen")
+    flags: tuple[str, ...] = column("", "What was missed, and how the encounter differs from the comfort study's")
+    reasons: dict[str, str] = column("", "The name of each undefined value of the encounter, and the cause")
 
-    intensity_std: float
-    responsibility_robot_std: float
-    responsibility_human_std: float
-    peak_potential: float
-    windowed_intensity: float
-    resolution_robot: float
-    resolution_human: float
-    resolution_time: float
-    escalation_robot: float
-    escalation_human: float
-    escalation_time: float
+    intensity_std: float = column("s", "The standard uncertainty of `intensity`")
+    responsibility_robot_std: float = column("", "The standard uncertainty of `responsibility_robot`")
+    responsibility_human_std: float = column("", "The standard uncertainty of `responsibility_human`")
+    peak_potential: float = column("", "The greatest conflict potential")
+    windowed_intensity: float = column("s", "The intensity, with the potential weighted toward the closest moment")
+    resolution_robot: float = column("", "The robot's share of the falls of that weighted potential")
+    resolution_human: float = column("", "The person's share of its falls")
+    resolution_time: float = column("", "The share of its falls that came with time alone")
+    escalation_robot: float = column("", "The robot's share of its rises")
+    escalation_human: float = column("", "The person's share of its rises")
+    escalation_time: float = column("", "The share of its rises that came with time alone")
 
-    path_length: float
-    mean_speed: float
-    max_speed: float
-    mean_acceleration: float
-    max_acceleration: float
-    mean_jerk: float
-    max_jerk: float
-    space_violation_rate: float
-    collision_index: float
-    min_ttc: float
-    projected_path_duration: float
-    time_intimate: float
-    time_personal: float
-    time_social: float
-    bis_safety: float
+    path_length: float = column("m", "The length of the robot's path", "path length", Use.COMPARE)
+    mean_speed: float = column("m/s", "The robot's path length over the time", "mean speed", Use.OVERVIEW | Use.COMPARE)
+    max_speed: float = column("m/s", "The robot's greatest speed")
+    mean_acceleration: float = column("m/s^2", "The mean size of the rate of change of that speed")
+    max_acceleration: float = column("m/s^2", "Its greatest size")
+    mean_jerk: float = column("m/s^3", "The mean size of the rate of change of that acceleration")
+    max_jerk: float = column("m/s^3", "Its greatest size")
+    space_violation_rate: float = column(
+        "", "The share of the time within `classic.violation_distance`", "space violation rate", Use.COMPARE
+    )
+    collision_index: float = column("", "A Gaussian of the least distance: 1 at no distance, and 0 far off")
+    min_ttc: float = column("s", "The least time until the two discs would touch")
+    projected_path_duration: float = column("s", "The time for which the zones ahead of the two overlap")
+    time_intimate: float = column("s", "The time in the intimate zone")
+    time_personal: float = column("s", "The time in the personal zone")
+    time_social: float = column("s", "The time in the social zone")
+    bis_safety: float = column(
+        "", "0 at best; negative for fast approaches at close range", "BIS safety", Use.OVERVIEW | Use.COMPARE, digits=1
+    )
 
     def row(self) -> dict[str, Any]:
         """The fields as the cells of a table: flags and reasons become text."""
@@ -74,15 +113,94 @@ class Encounter:
         return {**vars(self), "flags": " ".join(self.flags), "reasons": reasons}
 
 
-ENCOUNTER_COLUMNS = tuple(field.name for field in dataclasses.fields(Encounter))
-VERDICTS = ("comfortable", "comfortable_by_distance", "comfortable_by_pttc")
+ENCOUNTER_COLUMNS = columns_of(Encounter)
 
 
-def as_verdict(value: float) -> bool | None:
-    return None if math.isnan(value) else bool(value)
+def measure(person: str, span: Span, pair: Pair, steps: Table, others_near: bool) -> Encounter | None:
+    """The record of the encounter that `pair` and `steps` are cut to; None if it is too slight to be one."""
+    settings = pair.settings
+    fine_t, fine_distance = pair.fine_distance
+    t_closest, min_distance = float(fine_t[fine_distance.argmin()]), float(fine_distance.min())
+    in_range = min_distance <= (settings.encounters.range if span.approached else settings.encounters.near)
+    if len(pair.t) < 2 or not (in_range or steps["potential"].max() >= settings.conflict.min_potential):
+        return None
+    values, reasons = _conflict_values(pair, steps, t_closest)
+    variables = {"min_distance": min_distance, **_comfort_variables(pair)}
+    verdicts = comfort.predict_comfort(variables, settings.comfort)._asdict()
+    values |= {name: float(value) for name, value in (variables | verdicts).items()}
+    reasons |= {name: reason for name, reason in _NO_COMFORT.items() if math.isnan(values[name])}
+    values |= {name: None if math.isnan(values[name]) else bool(values[name]) for name in VERDICTS}
+    kind = _kind(pair, span.approached)
+    bits = comfort.Flag(int(comfort.comfort_flags(variables, kind == Kind.HEAD_ON, others_near, settings)))
+    flags = {str(flag.name).lower(): flag in bits for flag in comfort.Flag}
+    flags |= {"start_missed": not span.start_seen, "end_missed": not span.end_seen, "gap": len(pair.gap_times) > 0}
+    flags["wrong_velocity"] = any(contradicts(*agent.sharp[:3]) for agent in (pair.robot, pair.person))
+    values |= classic.kinematics([pair.robot.sharp])
+    values |= classic.proximity(pair.t, pair.distance, pair.overlap, settings.classic)
+    return Encounter(
+        person=person,
+        t_start=float(pair.t[0]),
+        t_end=float(pair.t[-1]),
+        t_closest=t_closest,
+        kind=kind.name.lower(),
+        seen_whole=span.start_seen and span.end_seen,
+        contact=flags["contact"],
+        flags=tuple(name for name, applies in flags.items() if applies),
+        reasons=reasons,
+        collision_index=classic.collision_index(min_distance, settings.classic),
+        min_ttc=pair.min_ttc,
+        bis_safety=float(classic.bis_safety(fine_distance, settings.classic.bis_distance)),
+        **values,
+    )
 
 
-def mean_of(encounters: Sequence[Encounter], field: str) -> float:
-    """The mean of a field over the encounters in which it is defined; NaN if there is none."""
-    values = [getattr(each, field) for each in encounters if field not in each.reasons]
-    return math.fsum(values) / len(values) if values else math.nan
+def _conflict_values(pair: Pair, table: Table, t_closest: float) -> tuple[dict[str, Any], dict[str, str]]:
+    """By name, with a reason for each that is NaN."""
+    settings, dt = pair.settings.conflict, step_weights(pair.t)
+    robot_std, human_std = (
+        conflict.potential_std(motion.position_std, motion.velocity_std, table["ttce"], settings.reach)
+        for motion in (pair.robot.steady, pair.person.steady)
+    )
+    columns = table | {"robot_std": robot_std, "human_std": human_std}
+    steps = conflict.ConflictSteps(*(columns[name] for name in conflict.ConflictSteps._fields))
+    found = conflict.responsibility(steps, settings)
+    shares = {f"responsibility_{name}": getattr(found, name) for name in ("robot", "human", "robot_std", "human_std")}
+    reason = Reason(int(found.reason))
+    windowed = conflict.windowed(pair.t, steps, t_closest, settings)
+    values = {
+        "intensity": conflict.intensity(steps.potential, dt),
+        "intensity_std": conflict.intensity_std(steps, dt),
+        "peak_potential": steps.potential.max(),
+        **shares,
+        **windowed,
+    }
+    reasons = {name: _NO_RESPONSIBILITY[reason] for name, value in shares.items() if math.isnan(value)}
+    reasons |= {name: _NO_RESPONSIBILITY[Reason.NO_CONFLICT] for name, value in windowed.items() if math.isnan(value)}
+    return {name: round(float(value), DECIMALS) + 0.0 for name, value in values.items()}, reasons
+
+
+def _comfort_variables(pair: Pair) -> dict[str, Any]:
+    """All but the least distance."""
+    robot, standing_speed = pair.robot.sharp, pair.settings.encounters.standing_speed
+    speed, closest = norm(robot.velocity), np.asarray(pair.distance.argmin())
+    axis = comfort.passing_axis(robot.velocity[closest], pair.person.sharp.velocity[closest], standing_speed)
+    r, v, t = (subdivided(each, PTTC_PARTS) for each in (pair.r, pair.v, pair.t - pair.t[0]))
+    min_pttc, distance_then = comfort.min_pttc(Course.of(r[:-1], (v[:-1] + v[1:]) / 2), np.diff(t))
+    return {
+        "robot_speed": comfort.robot_speed(speed, speed * step_weights(pair.t)),
+        "lateral_distance": comfort.lateral_distance(pair.r, axis, closest),
+        "max_curvature": comfort.curvature(pair.t, robot.velocity, robot.velocity_std, standing_speed).max(),
+        "min_pttc": min_pttc,
+        "distance_at_min_pttc": distance_then,
+    }
+
+
+def _kind(pair: Pair, approached: bool) -> Kind:
+    """What the two do over most of their approach or, if there is none, most of the time."""
+    robot, person = pair.robot.steady.velocity, pair.person.steady.velocity
+    by_step = kinds(robot, person, pair.settings.encounters.standing_speed)
+    if not approached:
+        usual = Kind(int(np.bincount(by_step).argmax()))
+        return Kind.UNKNOWN if usual == Kind.HEAD_ON else usual
+    closing = dot(pair.r, robot - person) / np.maximum(pair.distance, TINY)
+    return Kind(int(np.bincount(by_step, weights=np.maximum(closing, 0.0) + TINY).argmax()))

@@ -6,38 +6,58 @@ from functools import cached_property
 import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats
+from social_metrics.core.columns import Column
 from social_metrics.core.settings import Settings
 from social_metrics.core.vectors import norm
-from social_metrics.metrics import conflict
-from social_metrics.metrics.classic import zones_overlap
-from social_metrics.motion.prediction import distance_after, pttc, time_to_closest, time_to_collision
-from social_metrics.motion.spline import SAME_MOMENT, Estimate, distinct, subdivided
+from social_metrics.metrics import classic, comfort, conflict
+from social_metrics.motion.prediction import Course, unless_still
+from social_metrics.motion.spline import SAME_MOMENT, Estimate, distinct, gaps, subdivided
 
 NOTABLE_GAP = 0.5  # s
 BRIDGE_STEPS = 20  # a notable gap may hide the whole pass, so it is filled with this many steps
 
+STEP_COLUMNS = {
+    "t": Column("s", "On the input's clock"),
+    "id": Column("", "`robot`, or the person's id"),
+    **dict.fromkeys(("x", "y"), Column("m", "The position, as estimated")),
+    **dict.fromkeys(("vx", "vy"), Column("m/s", "The velocity, as estimated")),
+    "distance": Column("m", "To the robot"),
+    "pdce": Column("m", "The predicted distance at the closest encounter, if both keep their velocities"),
+    "ttce": Column("s", "The time until then"),
+    "potential": Column("", "The conflict potential, from 0 to 1"),
+    "potential_std": Column("", "Its standard uncertainty"),
+    "contribution_robot": Column("", "What the robot's change of velocity did to it in this step; negative resolves"),
+    "contribution_human": Column("", "What the person's change of velocity did to it"),
+    "pttc": Column("s", "The projected time to collision"),
+}
+Table = dict[str, Floats]
+
 
 @dataclass(frozen=True, eq=False)
 class Pair:
-    """All arrays are by step. Those of comfort come from the sharp estimates."""
+    """All arrays are by step. Conflict comes from the steady estimates, and all else from the sharp ones."""
 
     robot: Estimate
     person: Estimate
+    gap_times: Floats  # the middle of each notable gap in either track
     settings: Settings
 
     @staticmethod
     def while_both_seen(robot: Estimate, person: Estimate, settings: Settings) -> "Pair | None":
         """The two at every time that either was sampled; None if they have no time in common."""
-        robot_t, person_t = robot.sharp.t, person.sharp.t
-        first, last = max(robot_t[0], person_t[0]), min(robot_t[-1], person_t[-1]) + SAME_MOMENT
-        t = np.union1d(*(each[slice(*np.searchsorted(each, [first, last]))] for each in (robot_t, person_t)))
+        times = robot.sharp.t, person.sharp.t
+        first, last = max(each[0] for each in times), min(each[-1] for each in times) + SAME_MOMENT
+        t = np.union1d(*(each[slice(*np.searchsorted(each, [first, last]))] for each in times))
         if not len(t):
             return None
         t = _bridged(t[distinct(t)])
-        return Pair(robot.at(t), person.at(t), settings)
+        gap_times = np.concatenate([_gap_middles(each, settings.encounters.max_gap) for each in times])
+        return Pair(robot.at(t), person.at(t), gap_times, settings)
 
     def cut(self, steps: slice) -> "Pair":
-        return Pair(self.robot.cut(steps), self.person.cut(steps), self.settings)
+        t = self.t[steps]
+        gap_times = self.gap_times[(self.gap_times >= t[0]) & (self.gap_times <= t[-1])]
+        return Pair(self.robot.cut(steps), self.person.cut(steps), gap_times, self.settings)
 
     @property
     def t(self) -> Floats:
@@ -49,7 +69,11 @@ class Pair:
 
     @cached_property
     def v(self) -> Floats:
-        return conflict.believed(self.person.sharp.velocity - self.robot.sharp.velocity, conflict.STILL)
+        return unless_still(self.person.sharp.velocity - self.robot.sharp.velocity)
+
+    @cached_property
+    def course(self) -> Course:
+        return Course.of(self.r, self.v)
 
     @cached_property
     def distance(self) -> Floats:
@@ -58,52 +82,52 @@ class Pair:
     @cached_property
     def fine_distance(self) -> tuple[Floats, Floats]:
         """Times and distances of each step and, between each two, of the closest point on the way."""
-        chords = np.diff(self.r, axis=0)
-        share = np.minimum(time_to_closest(self.r[:-1], chords), 1.0)
+        dt = np.diff(self.t)
+        chords = Course.of(self.r[:-1], np.diff(self.r, axis=0) / dt[:, None])
         t, distance = np.repeat(self.t, 2)[:-1], np.repeat(self.distance, 2)[:-1]
-        t[1::2] += share * np.diff(self.t)
-        distance[1::2] = distance_after(self.r[:-1], chords, share)
+        t[1::2] += np.minimum(chords.ttce, dt)
+        distance[1::2] = chords.least_distance(dt)
         return t, distance
 
     @cached_property
-    def overlap(self) -> Bools:
-        return zones_overlap(self.r, self.robot.sharp.velocity, self.person.sharp.velocity, self.settings)
+    def overlap(self) -> Floats:
+        """1 where the zones ahead of the two overlap, else 0."""
+        velocities = self.robot.sharp.velocity, self.person.sharp.velocity
+        return classic.zones_overlap(self.r, *velocities, self.settings).astype(float)
 
     @cached_property
     def min_ttc(self) -> float:
         discs = self.settings.conflict.robot_radius + self.settings.conflict.person_radius
         if self.fine_distance[1].min() < discs:
             return 0.0
-        return float(time_to_collision(self.r, self.v, discs).min())
+        return float(classic.time_to_collision(self.course, discs).min())
 
-    def steps(self, approaching: Bools) -> dict[str, Floats]:
-        """The per-step table. Where the two are not `approaching`, their velocities predict nothing."""
+    def steps(self, approaching: Bools) -> Table:
+        """The `STEP_COLUMNS` but the id. Where the two are not `approaching`, their velocities predict nothing."""
         robot, person, reach = self.robot.steady, self.person.steady, self.settings.conflict.reach
-        r, v = person.position - robot.position, person.velocity - robot.velocity
+        r = person.position - robot.position
+        position_std = np.hypot(robot.position_std, person.position_std)
         velocity_std = np.hypot(robot.velocity_std, person.velocity_std)
         min_speed = np.where(approaching, conflict.noise_floor(velocity_std), np.inf)
-        pdce, ttce = conflict.predicted_encounter(r, v, min_speed)
-        by_robot, by_human = conflict.contributions(
-            (r[1:] + r[:-1]) / 2,
-            robot.velocity[:-1],
-            robot.velocity[1:],
-            person.velocity[:-1],
-            person.velocity[1:],
-            reach,
-            min_speed[1:],
-        )
-        position_std = np.hypot(robot.position_std, person.position_std)
+        course = Course.of(r, person.velocity - robot.velocity).still_below(min_speed)
+        of_robot, of_person = ((each.velocity[:-1], each.velocity[1:]) for each in (robot, person))
+        by_robot, by_human = conflict.contributions((r[1:] + r[:-1]) / 2, of_robot, of_person, reach, min_speed[1:])
         return {
             **self.person.sharp.columns(),
             "distance": self.distance,
-            "pdce": pdce,
-            "ttce": ttce,
-            "potential": conflict.conflict_potential(r, v, reach, min_speed),
-            "potential_std": conflict.potential_std(position_std, velocity_std, ttce, reach),
+            "pdce": conflict.pdce(course),
+            "ttce": course.ttce,
+            "potential": conflict.conflict_potential(course, reach),
+            "potential_std": conflict.potential_std(position_std, velocity_std, course.ttce, reach),
             "contribution_robot": np.append(np.nan, by_robot),
             "contribution_human": np.append(np.nan, by_human),
-            "pttc": pttc(self.r, self.v),
+            "pttc": comfort.pttc(self.course),
         }
+
+
+def _gap_middles(t: Floats, max_gap: float) -> Floats:
+    """Past `max_gap`, even a step that is usual for the track is a gap."""
+    return ((t[1:] + t[:-1]) / 2)[gaps(t, NOTABLE_GAP) | (np.diff(t) > max_gap)]
 
 
 def _bridged(t: Floats) -> Floats:

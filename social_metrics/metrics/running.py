@@ -1,26 +1,61 @@
-"""The live values of everyone at once: now, so far in the encounter, and forecast for the pass."""
+"""The live values of everyone at once: now, so far in the encounter, and forecast for the pass.
 
+The formulas are those of `conflict` and `comfort`. They get the motion of the latest step, as the past alone shows it.
+"""
+
+import itertools
+import math
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats
 from social_metrics.core.settings import Settings
-from social_metrics.core.settings.metrics import ConflictSettings
+from social_metrics.core.settings.metrics import COMFORT_VARIABLES, ConflictSettings
 from social_metrics.core.vectors import TINY, dot, norm, or_zero
-from social_metrics.metrics import conflict
-from social_metrics.metrics.comfort import comfort_flags, predict_comfort
-from social_metrics.metrics.conflict import Reason, believed
-from social_metrics.metrics.kinds import Kind, kinds, passing_axis
-from social_metrics.metrics.tallies import Tallies, keep
-from social_metrics.motion import prediction
+from social_metrics.metrics import comfort, conflict
+from social_metrics.metrics.segmentation import Kind, kinds
 from social_metrics.motion.line_fit import Estimates
+from social_metrics.motion.prediction import Course, abreast, unless_still
 
 Columns = dict[str, Any]
 
 BRISK = 0.5  # m/s; this relative speed counts at once, before an approach is confirmed
 # A prediction over the first of these times, in s, rests on the sharp velocity, and over the second on the steady one.
 HORIZONS = (1.0, 3.0)
+# What is accumulated over an encounter, with the values that it starts from.
+_SO_FAR = {
+    "intensity": 0.0,
+    "robot_speed": 0.0,
+    "min_distance": math.inf,
+    "lateral_distance": math.nan,
+    "max_curvature": 0.0,
+    "min_pttc": math.inf,
+    "distance_at_min_pttc": math.nan,
+    "driven": 0.0,
+    "abreast_t": math.nan,
+    "head_on": 0.0,  # metres of approach made head-on, less those made otherwise
+    "others_near": 0.0,
+}
+_START = np.array(list(_SO_FAR.values()))
+_IDLE_STEP = np.array([0, 0, 0, math.inf, 0, 0, 0])  # a row of `ConflictSteps` that changes nothing
+_NO_CONFLICT = np.array([math.nan] * 4 + [conflict.Reason.NO_CONFLICT])  # as the first fields of `Responsibility`
+_NO_MOTION = np.array([math.nan] * 4 + [conflict.Reason.NO_MOTION])
+
+
+class Running:
+    """What is carried from one update to the next for one person."""
+
+    def __init__(self) -> None:
+        self.last = np.full(10, np.nan)  # t, the potential, r, its lagging form, and the two steady velocities
+        self.restart()
+
+    def restart(self) -> None:
+        """Begin a new encounter."""
+        self.so_far = _START
+        self.conflict_steps = np.empty((0, len(_IDLE_STEP)))  # from just before the interaction's start
+        self.has_conflict, self.responsibility = False, _NO_CONFLICT
 
 
 class Step(NamedTuple):
@@ -33,140 +68,151 @@ class Step(NamedTuple):
     curvature: float  # of the robot's path
 
 
-def advance(tallies: Tallies, step: Step, settings: Settings) -> tuple[Columns, Columns]:
-    """Add the step to the tallies, and return the columns of `conflicts` and of `comfort`."""
-    sharp, steady, lagging_r = step.estimates
-    dt, distance, reach = or_zero(step.t - tallies["t"]), norm(sharp.r), settings.conflict.reach
-    is_closest = distance < tallies["min_distance"]
+def advance(people: Sequence[Running], step: Step, settings: Settings) -> tuple[Columns, Columns]:
+    """Add the step to everyone's running values, and return the columns of `conflicts` and of `comfort`."""
+    (sharp, steady, lagging_r), reach = step.estimates, settings.conflict.reach
+    last = np.array([each.last for each in people]).reshape(-1, 5, 2)
+    (last_t, last_potential), (last_r, *last_steady) = last[:, 0].T, last[:, 1:].swapaxes(0, 1)
+    so_far = dict(zip(_SO_FAR, np.array([each.so_far for each in people]).reshape(-1, len(_SO_FAR)).T, strict=True))
+    dt, distance = or_zero(step.t - last_t), norm(sharp.r)
     min_speed = np.maximum(conflict.noise_floor(steady.velocity_std), np.where(step.approached, 0.0, BRISK))
     expected_v = _expected_velocity(step.estimates, min_speed)
+    expected = Course.of(sharp.r, expected_v)
 
-    pdce, ttce = prediction.closest_encounter(sharp.r, expected_v)
-    potential = conflict.conflict_potential(sharp.r, expected_v, reach)
-    before = np.where(np.isnan(tallies["potential"]), potential, tallies["potential"])
-    tallies["intensity"] += or_zero((before + potential) / 2) * dt
+    axis = comfort.passing_axis(sharp.robot_velocity, sharp.velocity, settings.encounters.standing_speed)
+    least_before = so_far["min_distance"]
+    so_far |= _comfort_so_far(so_far, step, last_r, last_t, axis, settings)
+    past = {name: so_far[name] for name in COMFORT_VARIABLES}
+    past["lateral_distance"] = np.where(so_far["abreast_t"] <= step.t, so_far["lateral_distance"], np.nan)
+    past["min_pttc"] = np.where(np.isnan(norm(sharp.v)), np.nan, so_far["min_pttc"])
+    forecast = _forecast(past, expected, *abreast(sharp.r, expected_v, axis))
+    comforts = {"distance": distance, "pttc": comfort.pttc(Course.of(sharp.r, sharp.v)), "time_to_pass": expected.ttce}
+    comforts["so_far"], comforts["forecast"] = _judged([past, forecast], so_far, settings)
+
+    potential = conflict.conflict_potential(expected, reach)
+    ends = np.column_stack([np.where(np.isnan(last_potential), potential, last_potential), potential])
+    so_far["intensity"] += or_zero(conflict.intensity(ends, dt[:, None] / 2))
+    steps = _conflict_step(step.estimates, last_steady, min_speed, so_far["min_distance"], reach)
     conflicts = {
         "distance": distance,
-        "pdce": pdce,
-        "ttce": ttce,
+        "pdce": conflict.pdce(expected),
+        "ttce": expected.ttce,
         "potential": potential,
-        "potential_std": conflict.potential_std(steady.position_std, steady.velocity_std, ttce, reach),
-        "intensity": np.where(np.isnan(potential), np.nan, tallies["intensity"]),
-        **_responsibility(tallies, step.estimates, min_speed, is_closest, settings.conflict),
+        "potential_std": conflict.potential_std(steady.position_std, steady.velocity_std, expected.ttce, reach),
+        "intensity": np.where(np.isnan(potential), np.nan, so_far["intensity"]),
+        "contribution_robot": steps.contribution_robot,
+        "contribution_human": steps.contribution_human,
+        **_responsibility(people, steps, so_far["min_distance"] < least_before, settings.conflict),
     }
 
-    v, standing_speed = believed(sharp.v, conflict.STILL), settings.encounters.standing_speed
-    axis = passing_axis(sharp.robot_velocity, sharp.velocity, standing_speed)
-    _note_passing(tallies, step.t, *prediction.abreast(sharp.r, v, axis), is_closest)
-    so_far = _comfort_so_far(tallies, step, v, dt, standing_speed)
-    forecast = _forecast(so_far, sharp.r, expected_v, axis)
-    comfort: Columns = {"distance": distance, "pttc": prediction.pttc(sharp.r, v), "time_to_pass": ttce}
-    comfort["so_far"], comfort["forecast"] = _judged([so_far, forecast], tallies, settings)
-
-    tallies["t"], tallies["r"], tallies["lagging_r"], tallies["potential"] = step.t, sharp.r, lagging_r, potential
-    tallies["velocity"], tallies["robot_velocity"] = steady.velocity, steady.robot_velocity
-    return conflicts, comfort
+    times = np.full(len(people), step.t)
+    last = np.column_stack([times, potential, sharp.r, lagging_r, steady.robot_velocity, steady.velocity])
+    for each, own_last, own_so_far in zip(people, last, np.array([*so_far.values()]).T, strict=True):
+        each.last, each.so_far = own_last, own_so_far
+    return conflicts, comforts
 
 
 def _expected_velocity(estimates: Estimates, min_speed: Floats) -> Floats:
     """The relative velocity to predict with. It shows the robot's own swerve at once, which a planner needs."""
     sharp, steady, _ = estimates
-    steadiness = np.interp(prediction.time_to_closest(sharp.r, sharp.v), HORIZONS, (0.0, 1.0))
+    steadiness = np.interp(Course.of(sharp.r, sharp.v).ttce, HORIZONS, (0.0, 1.0))
     v = sharp.v + steadiness[:, None] * (steady.velocity - sharp.velocity)
     # Someone who keeps pace through the robot's changes of speed shows that only when both are averaged alike.
-    is_real = (norm(steady.v) >= min_speed) | (norm(sharp.v) >= conflict.UNMISTAKABLE)
-    return believed(v * is_real[:, None], min_speed)
+    is_significant = (norm(steady.v) >= min_speed) | (norm(sharp.v) >= conflict.MAX_NOISE_FLOOR)
+    return unless_still(v * is_significant[:, None], min_speed)
+
+
+def _conflict_step(
+    estimates: Estimates, before: list[Floats], min_speed: Floats, min_distance: Floats, reach: float
+) -> conflict.ConflictSteps:
+    """From the steady motion, in which both agents lag alike. Each then carries the uncertainty of the pair."""
+    (_, now, lagging_r), (last_lagging_r, robot_velocity, velocity) = estimates, before
+    course = Course.of(now.r, now.v).still_below(min_speed)
+    of_robot, of_person = (robot_velocity, now.robot_velocity), (velocity, now.velocity)
+    contributions = conflict.contributions((lagging_r + last_lagging_r) / 2, of_robot, of_person, reach, min_speed)
+    std = conflict.potential_std(now.position_std, now.velocity_std, course.ttce, reach)
+    potential = conflict.conflict_potential(course, reach)
+    return conflict.ConflictSteps(potential, *contributions, min_distance, std, std, std)
 
 
 def _responsibility(
-    tallies: Tallies, estimates: Estimates, min_speed: Floats, is_closest: Bools, settings: ConflictSettings
+    people: Sequence[Running], now: conflict.ConflictSteps, is_closest: Bools, settings: ConflictSettings
 ) -> Columns:
-    _, now, lagging_r = estimates
-    potential = conflict.conflict_potential(now.r, now.v, settings.reach, min_speed)
-    _, ttce = conflict.predicted_encounter(now.r, now.v, min_speed)
-    std = conflict.potential_std(now.position_std, now.velocity_std, ttce, settings.reach)
-    velocities = tallies["robot_velocity"], now.robot_velocity, tallies["velocity"], now.velocity
-    midway = (lagging_r + tallies["lagging_r"]) / 2
-    by_robot, by_human = conflict.contributions(midway, *velocities, settings.reach, min_speed)
-    # The peak is not known ahead, so the sums start afresh whenever the potential clearly passes the last one.
-    to_beat = conflict.credible(tallies["peak"], tallies["peak_std"]) / conflict.ESTABLISHED
-    at_peak = conflict.credible(potential, std) >= to_beat
-    tallies["resolved"] -= or_zero(np.column_stack([by_robot, by_human]))
-    tallies["resolved"][at_peak] = 0.0
-    keep(tallies, at_peak, peak=potential, peak_std=std)
-    initial = np.where(tallies["peak"] >= conflict.ESTABLISHED * settings.min_potential, tallies["peak"], np.nan)
-    # A stop or a turn that ends the approach runs a little past the closest step.
-    is_acting = (tallies["is_resolving"] > 0) & ((by_robot != 0) | (by_human != 0))
-    tallies["is_resolving"] = is_resolving = is_acting | (is_closest & np.isfinite(tallies["min_distance"]))
-    shares_std = np.hypot(tallies["peak_std"], std * (potential > 0)) / initial
-    keep(tallies, is_resolving, shares=tallies["resolved"] / initial[:, None], shares_std=shares_std)
-    causes = {
-        Reason.NO_MOTION: np.isnan(potential),
-        Reason.NO_CONFLICT: np.isnan(initial),
-        Reason.NO_APPROACH: np.isnan(tallies["shares_std"]),
-        Reason.TOO_NOISY: tallies["shares_std"] > settings.max_uncertainty,
-    }
-    reason = np.full(len(potential), int(Reason.DEFINED))
-    for cause, applies in reversed(causes.items()):
-        reason[applies] = cause
-    robot, human = np.where(reason == Reason.DEFINED, tallies["shares"].T, np.nan)
+    """As if each encounter ended now. That can change only while two come closer than before, or one of them acts."""
+    steps = or_zero(np.array(now)).T
+    may_change = is_closest | steps[:, 1:3].any(axis=1)
+    for each, step, is_conflict in zip(people, steps[:, None], (now.potential > 0).tolist(), strict=True):
+        each.has_conflict |= is_conflict
+        each.conflict_steps = np.concatenate([each.conflict_steps, step]) if each.has_conflict else step
+    changing = [each for each in itertools.compress(people, may_change.tolist()) if each.has_conflict]
+    if changing:
+        table = np.empty((len(changing), max(len(each.conflict_steps) for each in changing), len(now)))
+        for own, each in zip(table, changing, strict=True):
+            own[: len(each.conflict_steps)], own[len(each.conflict_steps) :] = each.conflict_steps, _IDLE_STEP
+        found = conflict.responsibility(conflict.ConflictSteps(*table.transpose(2, 0, 1)), settings)
+        for each, values, start in zip(changing, np.array(found[:-1]).T, found.start.tolist(), strict=True):
+            # The start can only move forward, so what lies before it is not needed again.
+            each.responsibility, each.conflict_steps = values, each.conflict_steps[max(start - 1, 0) :]
+    values = np.array([each.responsibility for each in people]).reshape(-1, len(_NO_CONFLICT))
+    values[np.isnan(now.potential)] = _NO_MOTION
+    robot, human, robot_std, human_std, reason = values.T
     return {
-        "contribution_robot": by_robot,
-        "contribution_human": by_human,
         "responsibility_robot": robot,
         "responsibility_human": human,
-        "responsibility_std": tallies["shares_std"].copy(),
-        "responsibility_reason": reason,
+        "responsibility_std": np.maximum(robot_std, human_std),
+        "responsibility_reason": reason.astype(int),
     }
 
 
-def _note_passing(tallies: Tallies, t: float, lateral: Floats, until_abreast: Floats, is_closest: Bools) -> None:
-    """Keep the latest prediction of the moment abreast, until both that and the closest moment are past."""
-    is_open = is_closest | (tallies["abreast_t"] > tallies["t"])
-    keep(tallies, is_open, lateral_distance=lateral, abreast_t=t + until_abreast)
-
-
-def _comfort_so_far(tallies: Tallies, step: Step, v: Floats, dt: Floats, standing_speed: float) -> Columns:
-    now = step.estimates.sharp
+def _comfort_so_far(
+    so_far: Columns, step: Step, last_r: Floats, last_t: Floats, axis: Floats, settings: Settings
+) -> Columns:
+    now, dt = step.estimates.sharp, or_zero(step.t - last_t)
+    v = unless_still(now.v)
     speed, distance = norm(now.robot_velocity), norm(now.r)
-    tallies["driven"] += or_zero(speed * dt)
-    tallies["speed_sum"] += or_zero(speed**2 * dt)
-    tallies["max_curvature"] = np.maximum(tallies["max_curvature"], step.curvature)
-    tallies["others_near"] += step.others_near
-    nearest = np.fmin(prediction.least_distance(now.r, tallies["r"] - now.r, 1.0), distance)
-    tallies["min_distance"] = np.minimum(tallies["min_distance"], nearest)
-    time, distance_then = prediction.least_pttc(now.r - v * dt[:, None], v, dt)
-    keep(tallies, time < tallies["min_pttc"], min_pttc=time, distance_at_min_pttc=distance_then)
-    is_head_on = kinds(now.robot_velocity, now.velocity, standing_speed) == Kind.HEAD_ON
+    driven = np.column_stack([so_far["driven"], or_zero(speed * dt)])
+    mean_speed = comfort.robot_speed(or_zero(np.column_stack([so_far["robot_speed"], speed])), driven)
+    nearest = np.fmin(Course.of(now.r, last_r - now.r).least_distance(1.0), distance)
+    # The moment abreast is predicted anew until both it and the closest moment are past.
+    is_passing = (distance < so_far["min_distance"]) | (so_far["abreast_t"] > last_t)
+    lateral, until_abreast = abreast(now.r, v, axis)
+    is_head_on = kinds(now.robot_velocity, now.velocity, settings.encounters.standing_speed) == Kind.HEAD_ON
     closed = np.fmax(-dot(now.r, v) / np.maximum(distance, TINY) * np.maximum(dt, TINY), 0.0)
-    tallies["head_on"] += np.where(is_head_on, closed, -closed)
-    driven = tallies["driven"]
     return {
-        "robot_speed": np.where(driven > 0, tallies["speed_sum"] / np.maximum(driven, TINY), speed),
-        "min_distance": tallies["min_distance"],
-        "lateral_distance": np.where(tallies["abreast_t"] <= step.t, tallies["lateral_distance"], np.nan),
-        "max_curvature": tallies["max_curvature"],
-        "min_pttc": np.where(np.isnan(time), np.nan, tallies["min_pttc"]),
-        "distance_at_min_pttc": tallies["distance_at_min_pttc"],
+        "driven": driven.sum(axis=1),
+        "robot_speed": np.where(driven.any(axis=1), mean_speed, speed),
+        "min_distance": np.minimum(so_far["min_distance"], nearest),
+        "lateral_distance": np.where(is_passing, lateral, so_far["lateral_distance"]),
+        "abreast_t": np.where(is_passing, step.t + until_abreast, so_far["abreast_t"]),
+        "max_curvature": np.maximum(so_far["max_curvature"], step.curvature),
+        **_with_pttc(so_far, Course.of(now.r - v * dt[:, None], v), dt),
+        "head_on": so_far["head_on"] + np.where(is_head_on, closed, -closed),
+        "others_near": so_far["others_near"] + step.others_near,
     }
 
 
-def _forecast(so_far: Columns, r: Floats, v: Floats, axis: Floats) -> Columns:
-    miss, time_to_pass = prediction.closest_encounter(r, v)
-    time, distance_then = prediction.least_pttc(r, v)
-    lateral, until_abreast = prediction.abreast(r, v, axis)
-    is_ahead = (until_abreast > 0) & ((time_to_pass > 0) | np.isnan(so_far["lateral_distance"]))
-    return so_far | {
-        "min_distance": np.minimum(so_far["min_distance"], miss),
-        "lateral_distance": np.where(is_ahead, lateral, so_far["lateral_distance"]),
-        "min_pttc": np.minimum(so_far["min_pttc"], time),
-        "distance_at_min_pttc": np.where(time < so_far["min_pttc"], distance_then, so_far["distance_at_min_pttc"]),
+def _forecast(past: Columns, course: Course, lateral: Floats, until_abreast: Floats) -> Columns:
+    is_ahead = (until_abreast > 0) & ((course.ttce > 0) | np.isnan(past["lateral_distance"]))
+    return past | {
+        "min_distance": np.minimum(past["min_distance"], course.least_distance()),
+        "lateral_distance": np.where(is_ahead, lateral, past["lateral_distance"]),
+        **_with_pttc(past, course, math.inf),
     }
 
 
-def _judged(variants: list[Columns], tallies: Tallies, settings: Settings) -> list[Columns]:
+def _with_pttc(past: Columns, course: Course, duration: Floats | float) -> Columns:
+    """The least PTTC and the distance then, of the past and of a course that follows it."""
+    time, before_closest = comfort.least_pttc(course, duration)
+    is_less = time < past["min_pttc"]
+    return {
+        "min_pttc": np.where(is_less, time, past["min_pttc"]),
+        "distance_at_min_pttc": np.where(is_less, course.distance_before(before_closest), past["distance_at_min_pttc"]),
+    }
+
+
+def _judged(variants: list[Columns], so_far: Columns, settings: Settings) -> list[Any]:
     """Each set of the six variables with its verdicts and flags. All are judged in one call, which is quicker."""
-    columns = {name: np.array([variant[name] for variant in variants]) for name in variants[0]}
-    flags = comfort_flags(columns, tallies["head_on"] > 0, tallies["others_near"] > 0, settings)
-    columns |= {**predict_comfort(columns, settings.comfort)._asdict(), "flags": flags}
+    columns = {name: np.array([variant[name] for variant in variants]) for name in COMFORT_VARIABLES}
+    flags = comfort.comfort_flags(columns, so_far["head_on"] > 0, so_far["others_near"] > 0, settings)
+    columns |= {**comfort.predict_comfort(columns, settings.comfort)._asdict(), "flags": flags}
     return [{name: values[row] for name, values in columns.items()} for row in range(len(variants))]

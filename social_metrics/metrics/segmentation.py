@@ -1,10 +1,17 @@
-"""Where one person's encounters start and end, from the distance alone. The same rule serves live and offline."""
+"""Where one person's encounters start and end, and of what kind they are. The same rules serve live and offline."""
 
+import enum
+import math
 from typing import NamedTuple
 
+import numpy as np
+
+from social_metrics.core.arrays import Floats, Ints
 from social_metrics.core.settings import Settings
+from social_metrics.core.vectors import dot, norm
 
 LEVEL = 0.2  # m; a distance this near its greatest value has not begun to fall
+ALIGNED = math.cos(math.radians(45))
 
 
 class Span(NamedTuple):
@@ -18,13 +25,11 @@ class Span(NamedTuple):
 
 
 class Segmenter:
-    """Follows the distance to one person. The first encounter starts with the track; each new approach starts another.
+    """Finds encounters from the distance alone. The first starts with the track; each new approach starts another.
 
     `start` is when the open encounter began or, between encounters, when the next one will be said to have begun.
     """
 
-    is_open: bool
-    start: float
     _first: float  # the distance at the start
     _least: float
     _greatest: float  # since the least
@@ -32,12 +37,11 @@ class Segmenter:
     _level: float  # the distance at which the two have stayed
     _level_t: float
 
-    def __init__(self, t: float, distance: float, settings: Settings) -> None:
+    def __init__(self, settings: Settings) -> None:
         self._settings = settings.encounters
         self._reach = settings.conflict.reach
-        self._t, self._distance = t, distance
-        self._open(t, distance, start_seen=distance >= self._settings.near)
-        self._is_first = True
+        self.is_open = False
+        self.start = self._t = self._distance = -math.inf
 
     @property
     def approached(self) -> bool:
@@ -51,7 +55,11 @@ class Segmenter:
         self._t, self._distance = t, distance
         if self.is_open:
             return self._follow(t, distance)
-        self._wait(t, distance, is_falling)
+        if self.start == -math.inf:
+            self._open(t, distance, start_seen=distance >= self._settings.near)
+            self._is_first = True
+        else:
+            self._wait(t, distance, is_falling)
         return None
 
     def finish(self) -> Span | None:
@@ -103,3 +111,33 @@ class Segmenter:
         span = Span(self.start, end, start_seen, end_seen, self.approached)
         self.is_open, self.start, self._greatest = False, self._t, self._distance
         return span
+
+
+class Kind(enum.IntEnum):
+    BOTH_STANDING = 0
+    STANDING_ROBOT = 1
+    STANDING_PERSON = 2
+    HEAD_ON = 3
+    CROSSING = 4
+    FOLLOWING = 5
+    OVERTAKING = 6  # the robot is the faster
+    OVERTAKEN = 7
+    UNKNOWN = 8
+
+
+def kinds(robot_velocity: Floats, person_velocity: Floats, standing_speed: float) -> Ints:
+    """The value of the `Kind` of each pair of velocities."""
+    robot_speed, person_speed = norm(robot_velocity), norm(person_velocity)
+    along, aligned = dot(robot_velocity, person_velocity), ALIGNED * robot_speed * person_speed
+    conditions = [
+        np.maximum(robot_speed, person_speed) < standing_speed,
+        robot_speed < standing_speed,
+        person_speed < standing_speed,
+        along <= -aligned,
+        along < aligned,
+        norm(person_velocity - robot_velocity) < standing_speed,
+        robot_speed >= person_speed,
+        robot_speed < person_speed,
+        np.full(np.shape(along), True),
+    ]
+    return np.argmax(conditions, axis=0)

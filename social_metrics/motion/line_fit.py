@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats
+from social_metrics.core.scene import RobotState, Scene
 from social_metrics.core.vectors import TINY, norm, or_zero
-from social_metrics.motion.noise import SWAY_MEMORY, TRACKER_MEMORY, scatter, sway
+from social_metrics.motion.noise import SWAY_MEMORY, TRACKER_MEMORY, axis_variances, scatter, sway
 from social_metrics.motion.spline import SAME_MOMENT
 
 LENGTH = 64  # samples kept of each agent
@@ -22,9 +23,10 @@ RUNNING_SPEED = 5.0  # m/s
 T, POSITION, VELOCITY, POSITION_VARIANCE, VELOCITY_VARIANCE = 0, slice(1, 3), slice(3, 5), 5, 6
 ROBOT_POSITION, IS_STAND_IN = slice(7, 9), 9
 WIDTH = 10
+NO_SAMPLES = np.full((LENGTH, WIDTH), np.nan)
 
 
-class Present(NamedTuple):
+class RelativeMotion(NamedTuple):
     """A row an agent. The velocities are NaN until there are two samples, unless they were given."""
 
     r: Floats  # the agent's position relative to the robot
@@ -39,13 +41,25 @@ class Present(NamedTuple):
 
 
 class Estimates(NamedTuple):
-    sharp: Present
-    steady: Present
+    sharp: RelativeMotion
+    steady: RelativeMotion
     lagging_r: Floats  # the relative position at the time that the steady velocities describe
 
 
-def replace_strays(recent: Floats) -> None:
-    """Where a person's newest position leaps away, continue their line instead. A second such sample is believed."""
+def samples_of(scene: Scene, robot: RobotState) -> Floats:
+    """A row for the robot, and one for each person."""
+    people = scene.people
+    samples = np.full((1 + len(people), WIDTH), np.nan)
+    samples[:, T] = scene.t
+    samples[0, POSITION] = samples[:, ROBOT_POSITION] = robot.position
+    samples[0, VELOCITY] = robot.velocity
+    samples[1:, POSITION], samples[1:, VELOCITY] = people.position, people.velocity
+    samples[1:, POSITION_VARIANCE], samples[1:, VELOCITY_VARIANCE] = axis_variances(people.covariance)
+    return samples
+
+
+def _replace_strays(recent: Floats) -> None:
+    """Where a person's newest position leaps away, continue their line instead. A second such sample is accepted."""
     older, last, newest = recent[1:, -3], recent[1:, -2], recent[1:, -1]
     is_raw = np.isnan(newest[:, POSITION_VARIANCE]) & np.isnan(last[:, IS_STAND_IN])
     if not is_raw.any():
@@ -58,8 +72,12 @@ def replace_strays(recent: Floats) -> None:
     newest[rows, POSITION], newest[rows, IS_STAND_IN] = (last[:, POSITION] + ahead)[rows], 1.0
 
 
-def estimate_present(recent: Floats) -> Estimates:
-    """From samples of shape (agents, LENGTH, WIDTH), the newest last and NaN before the first. Row 0 is the robot."""
+def estimate_now(recent: Floats) -> Estimates:
+    """From samples of shape (agents, LENGTH, WIDTH), the newest last and NaN before the first. Row 0 is the robot.
+
+    A stray newest sample is replaced, in `recent` itself.
+    """
+    _replace_strays(recent)
     newest = recent[:, -1]
     age = newest[:, None, T] - recent[..., T]
     count = np.isfinite(age).sum(axis=1)
@@ -80,7 +98,7 @@ def estimate_present(recent: Floats) -> Estimates:
     relative = np.arange(len(recent)) > 0
     jitter, wobble, velocity_variance = (each + relative * each[0] for each in (jitter, wobble, velocity_variance))
     robot_velocity = velocity[:1].repeat(len(velocity), axis=0)
-    sharp = Present(r, velocity, robot_velocity, np.sqrt(jitter), np.sqrt(velocity_variance))
+    sharp = RelativeMotion(r, velocity, robot_velocity, np.sqrt(jitter), np.sqrt(velocity_variance))
     return _steadied(sharp, _fit_lines(age, paths, wobble, period, STEADY_PRECISION), is_given & ~is_tracked)
 
 
@@ -122,7 +140,7 @@ def _fit_lines(age: Floats, paths: Floats, variance: Floats, period: Floats, pre
     return _Lines(middle, middle + or_zero(velocity) * lag, velocity, variance * (slope_weights**2).sum(axis=1))
 
 
-def _steadied(sharp: Present, line: _Lines, as_given: Bools) -> Estimates:
+def _steadied(sharp: RelativeMotion, line: _Lines, as_given: Bools) -> Estimates:
     """The long lines, drawn toward the sharp estimate while they are too short to be better, or plainly behind it.
 
     Both agents get the same blend, or the one whose estimate lags less would seem to have acted first.
@@ -137,7 +155,7 @@ def _steadied(sharp: Present, line: _Lines, as_given: Bools) -> Estimates:
         weight = share if steady.ndim == 1 else share[:, None]
         return quick + (1 - weight) * or_zero(steady - quick)
 
-    steady = Present(
+    steady = RelativeMotion(
         blend(line.end[:, :2] - line.end[:, 2:], sharp.r),
         blend(line.velocity[:, :2], sharp.velocity),
         blend(line.velocity[:, 2:], sharp.robot_velocity),

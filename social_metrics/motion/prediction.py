@@ -1,65 +1,63 @@
 """Two agents that keep their velocities.
 
-`r` and `v` are the person's position and velocity relative to the robot, of shape (..., 2). All broadcast.
+`r` and `v` are the person's position and velocity relative to the robot, of shape (..., 2). All functions broadcast.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from social_metrics.core.arrays import Floats
-from social_metrics.core.vectors import TINY, dot, norm
+from social_metrics.core.vectors import TINY, cross, dot, norm
+
+STILL = 0.05  # m/s; a slower relative motion has no direction worth extrapolating
+_ROUNDING = 1e-9  # m^2/s of -r.v, below which its sign means nothing
 
 
-def distance_after(r: Floats, v: Floats, time: Floats) -> Floats:
-    return np.sqrt((r[..., 0] + v[..., 0] * time) ** 2 + (r[..., 1] + v[..., 1] * time) ** 2)
+class Course(NamedTuple):
+    """A person's straight course relative to the robot. Lengths are squared, since few of their roots are needed."""
 
+    distance_squared: Floats
+    speed_squared: Floats
+    ttce: Floats  # the time to the closest encounter
+    miss_squared: Floats  # of the distance then
 
-def time_to_closest(r: Floats, v: Floats) -> Floats:
-    """0 for two that are not closing."""
-    return np.maximum(-dot(r, v), 0.0) / np.maximum(dot(v, v), TINY)
+    @staticmethod
+    def of(r: Floats, v: Floats) -> "Course":
+        return Course.of_products(dot(r, r), dot(r, v), dot(v, v), cross(r, v) ** 2)
 
+    @staticmethod
+    def of_products(rr: Floats, rv: Floats, vv: Floats, cross_squared: Floats) -> "Course":
+        """The miss distance is |r x v| / |v|: Eq. 1 of Wenzel and Probst.
 
-def closest_encounter(r: Floats, v: Floats) -> tuple[Floats, Floats]:
-    """The predicted distance at the closest encounter, and the time until then."""
-    time = time_to_closest(r, v)
-    return distance_after(r, v, time), time
+        Departure: two who are not closing in are at their closest now. Eq. 1 would count people who are walking away.
+        """
+        vv, is_parting = vv + TINY, rv >= -_ROUNDING
+        return Course(rr, vv, np.abs(rv) / vv * ~is_parting, np.where(is_parting, rr, cross_squared / vv))
 
+    def still_below(self, min_speed: Floats | float) -> "Course":
+        """The same, but those who move more slowly stay where they are."""
+        is_still = self.speed_squared < np.square(min_speed)
+        miss_squared = np.where(is_still, self.distance_squared, self.miss_squared)
+        return self._replace(ttce=self.ttce * ~is_still, miss_squared=miss_squared)
 
-def least_distance(r: Floats, v: Floats, duration: Floats | float = math.inf) -> Floats:
-    """The least distance within the next `duration` seconds."""
-    return distance_after(r, v, np.minimum(time_to_closest(r, v), duration))
+    def distance_before(self, time: Floats) -> Floats:
+        """The distance so long before the closest encounter."""
+        return np.sqrt(self.miss_squared + self.speed_squared * time**2)
 
-
-def pttc(r: Floats, v: Floats) -> Floats:
-    """The projected time to collision: distance over closing speed. Infinite for two that are not closing."""
-    closing = -dot(r, v)
-    return np.where(closing <= 0, np.inf, dot(r, r) / np.maximum(closing, TINY))
-
-
-def least_pttc(r: Floats, v: Floats, duration: Floats | float = math.inf) -> tuple[Floats, Floats]:
-    """The least PTTC within the next `duration` seconds, and the distance then."""
-    miss, time = closest_encounter(r, v)
-    speed = np.maximum(norm(v), TINY)
-    # PTTC is least when the way left to the closest point equals the miss distance.
-    way_left = np.clip(miss, (time - duration) * speed, time * speed)
-    squared_distance = way_left**2 + miss**2
-    apart = time <= 0
-    return (
-        np.where(apart, np.inf, squared_distance / np.maximum(way_left * speed, TINY)),
-        np.where(apart, np.nan, np.sqrt(squared_distance)),
-    )
+    def least_distance(self, duration: Floats | float = math.inf) -> Floats:
+        """Within the next `duration` seconds."""
+        return self.distance_before(np.maximum(self.ttce - duration, 0.0))
 
 
 def abreast(r: Floats, v: Floats, axis: Floats) -> tuple[Floats, Floats]:
     """The distance when the two are level along `axis`, and the time until then, which is negative if it is past."""
     rate = dot(v, axis)
     time = -dot(r, axis) / np.where(rate == 0, np.nan, rate)
-    return distance_after(r, v, time), time
+    return norm(r + v * time[..., None]), time
 
 
-def time_to_collision(r: Floats, v: Floats, reach: float) -> Floats:
-    """The time until the centres are `reach` apart: 0 if they are nearer already, infinite if they never will be."""
-    miss, time = closest_encounter(r, v)
-    overlap = np.sqrt(np.maximum(reach**2 - miss**2, 0.0))
-    return np.where(miss >= reach, np.inf, np.maximum(time - overlap / np.maximum(norm(v), TINY), 0.0))
+def unless_still(v: Floats, min_speed: Floats | float = STILL) -> Floats:
+    """The velocity, or zero where it is too slow to tell from noise."""
+    return v * (dot(v, v) >= np.square(min_speed))[..., None]

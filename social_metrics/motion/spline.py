@@ -106,18 +106,21 @@ def estimate(track: Track) -> Estimate:
     period = float(np.median(np.diff(t))) if len(t) > 1 else 1.0
     noise = float(scatter(t, position))
     jitter = max(noise**2, rounding_variance(position, noise, period))
-    wobble = max(jitter, float(sway(t, position, period)) ** 2 * SWAY_MEMORY / period)
+
+    def wobble() -> float:
+        return max(jitter, float(sway(t, position, period)) ** 2 * SWAY_MEMORY / period)
+
     if velocity is None or not np.isfinite(velocity).all():
         sharp = _fitted(t, position, np.full(len(t), jitter), period, SHARP_AGILITY)
         if velocity is None:
-            return Estimate(sharp, _fitted(t, position, np.full(len(t), wobble), period, STEADY_AGILITY))
+            return Estimate(sharp, _fitted(t, position, np.full(len(t), wobble()), period, STEADY_AGILITY))
         velocity = np.where(np.isfinite(velocity), velocity, sharp.velocity)
     if track.covariance is None:
         given = Motion(t, position, velocity, np.full(len(t), jitter**0.5), np.full(len(t), scatter(t, velocity)))
         return Estimate(given, given)
     position_variance, velocity_variance = or_zero(axis_variances(track.covariance))
     sharp = Motion(t, position, velocity, np.sqrt(position_variance), np.sqrt(velocity_variance))
-    steady = _fitted(t, position, np.maximum(position_variance, wobble), period, TRACKED_AGILITY)
+    steady = _fitted(t, position, np.maximum(position_variance, wobble()), period, TRACKED_AGILITY)
     # Of a brief track, the tracker knows more than its positions show.
     is_better = np.median(steady.velocity_std) < np.median(sharp.velocity_std)
     return Estimate(sharp, steady if is_better else sharp)

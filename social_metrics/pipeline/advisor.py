@@ -13,9 +13,8 @@ from social_metrics.core.vectors import norm
 from social_metrics.engagement.spaces import Group
 from social_metrics.legibility.driven import Drive, Progress
 from social_metrics.legibility.world import load_world
-from social_metrics.planning.costmap import Costmap, draw_costmap
+from social_metrics.planning.nav2 import Costmap, draw_costmap, highest_limit, speed_limit
 from social_metrics.planning.scores import Candidates, PathScores, people_age, score_paths
-from social_metrics.planning.speed_limit import highest_limit, speed_limit
 
 
 class AdvisorStage:

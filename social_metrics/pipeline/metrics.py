@@ -16,19 +16,16 @@ from social_metrics.core.settings import Settings
 from social_metrics.core.trajectories import Track, Trajectories
 from social_metrics.core.vectors import norm, or_zero
 from social_metrics.metrics import running
-from social_metrics.metrics.curvature import curvature
+from social_metrics.metrics.comfort import curvature
 from social_metrics.metrics.encounter import Encounter
-from social_metrics.metrics.followed import NO_SAMPLES, Followed
-from social_metrics.metrics.robot_log import RobotLog
-from social_metrics.metrics.scoring import Scored, Trial
-from social_metrics.metrics.tallies import TALLY, restart
+from social_metrics.metrics.open_encounter import OpenEncounter, TrackLog
+from social_metrics.metrics.pair import STEP_COLUMNS
+from social_metrics.metrics.trial import Scored, Trial
 from social_metrics.motion import line_fit
-from social_metrics.motion.noise import axis_variances
 from social_metrics.motion.spline import interpolate
 
 ROBOT_MEMORY = 400  # updates over which the robot's curvature can be measured
 AVERAGED = ("intensity", "responsibility_robot", "responsibility_human")
-_STEP_COLUMNS = ("distance", "pdce", "ttce", "potential", "potential_std", "contribution_robot", "contribution_human")
 
 
 class Finished(NamedTuple):
@@ -58,7 +55,7 @@ class MetricsStage:
 
     def __init__(self, settings: Settings, robot_track: Track | None = None) -> None:
         self._settings, self._robot_track = settings, robot_track
-        self._people: dict[str, Followed] = {}
+        self._people: dict[str, OpenEncounter] = {}
         self._t = -math.inf
         self._begin_run("", "")
 
@@ -71,31 +68,30 @@ class MetricsStage:
             self._begin_run(scene.run_id, scene.frame)
         elif scene.t == self._t:
             raise MalformedMessage(f"the stamp {scene.t:.3f} came twice; run only one tracker in this namespace")
-        self._t = scene.t
-        gone_before = scene.t - self._settings.encounters.max_gap
+        t = self._t = scene.t
+        limits = self._settings.encounters
+        gone_before = t - limits.max_gap
         finished += self._forget([name for name, person in self._people.items() if person.last_seen < gone_before])
         for name in set(scene.people.ids) - self._people.keys():
-            self._people[name] = Followed(name, self._settings)
+            self._people[name] = OpenEncounter(name, self._settings)
         people = [self._people[name] for name in scene.people.ids]
 
-        self._robot_log.add(scene.t, scene.robot)
-        samples = _samples(scene, scene.robot)
+        samples = line_fit.samples_of(scene, scene.robot)
+        logged = samples[:, : line_fit.VELOCITY_VARIANCE + 1].copy()
+        self._robot_log.add(t, logged[0], keep_from=t - limits.max_duration - limits.patience - 2 * limits.max_gap)
         estimates, robot_curvature = self._estimate(people, samples)
         distance = norm(estimates.sharp.r)
-        is_near = distance <= self._settings.encounters.near
+        is_near = distance <= limits.near
         others_near = is_near.sum() > is_near
         self._flag_absent(people, is_near)
-        starts_before = np.array([person.start for person in people])
-        notes = zip(people, samples[1:], distance.tolist(), others_near.tolist(), strict=True)
-        log = self._robot_log
-        finished += self._count([person.note(scene.t, row.tobytes(), d, near, log) for person, row, d, near in notes])
+        rows = zip(people, logged[1:], distance.tolist(), others_near.tolist(), strict=True)
+        finished += self._count([person.add(t, sample, d, near, self._robot_log) for person, sample, d, near in rows])
 
-        starts = np.array([person.start for person in people])
-        approached = np.array([person.approached for person in people], dtype=bool)
-        step = running.Step(scene.t, estimates, approached, others_near, robot_curvature)
-        conflicts, comfort = self._advance(people, starts != starts_before, step)
-        is_open = np.array([person.is_open for person in people], dtype=bool)
-        conflicts |= {"t_start": np.where(is_open, starts, np.nan), **self._averages()}
+        approached = np.array([person.segmenter.approached for person in people], dtype=bool)
+        step = running.Step(t, estimates, approached, others_near, robot_curvature)
+        conflicts, comfort = running.advance([person.running for person in people], step, self._settings)
+        starts = np.array([each.segmenter.start if each.segmenter.is_open else math.nan for each in people])
+        conflicts |= {"t_start": starts, **self._averages()}
         return MetricsUpdate(scene, conflicts, comfort, finished, estimates.sharp.velocity)
 
     def finish(self) -> list[Finished]:
@@ -104,28 +100,29 @@ class MetricsStage:
 
     def _begin_run(self, run_id: str, frame: str) -> None:
         self._run = run_id, frame
-        self._robot_log = RobotLog(self._settings.encounters, self._robot_track)
-        self._robot_samples = NO_SAMPLES
+        self._robot_log = TrackLog(self._robot_track)
+        self._robot_samples = line_fit.NO_SAMPLES
         self._robot_motion = np.empty((0, 4))
         self._finished = 0
         self._defined: dict[str, tuple[float, int]] = dict.fromkeys(AVERAGED, (0.0, 0))
 
-    def _estimate(self, people: list[Followed], samples: Floats) -> tuple[line_fit.Estimates, float]:
+    def _estimate(self, people: list[OpenEncounter], samples: Floats) -> tuple[line_fit.Estimates, float]:
         """Everyone's motion relative to the robot, and the curvature of the robot's path."""
-        before = np.array([self._robot_samples, *(person.recent for person in people)])
-        latest = np.concatenate([before[:, 1:], samples[:, None]], axis=1)
-        line_fit.replace_strays(latest)
+        latest = np.empty((len(samples), line_fit.LENGTH, line_fit.WIDTH))
+        for own, before in zip(latest, [self._robot_samples, *(person.recent for person in people)], strict=True):
+            own[:-1] = before[1:]
+        latest[:, -1] = samples
+        sharp, steady, lagging_r = line_fit.estimate_now(latest)
         self._robot_samples = latest[0]
         for person, own in zip(people, latest[1:], strict=True):
             person.recent = own
-        sharp, steady, lagging_r = line_fit.estimate_present(latest)
         now = or_zero(np.array([[self._t, *sharp.velocity[0], sharp.velocity_std[0]]]))
         self._robot_motion = motion = np.concatenate([self._robot_motion[-ROBOT_MEMORY:], now])
         bends = curvature(motion[:, 0], motion[:, 1:3], motion[:, 3], self._settings.encounters.standing_speed)
-        sharp, steady = (line_fit.Present(*(column[1:] for column in each)) for each in (sharp, steady))
+        sharp, steady = (line_fit.RelativeMotion(*(column[1:] for column in each)) for each in (sharp, steady))
         return line_fit.Estimates(sharp, steady, lagging_r[1:]), float(bends[-1])
 
-    def _flag_absent(self, people: list[Followed], is_near: Bools) -> None:
+    def _flag_absent(self, people: list[OpenEncounter], is_near: Bools) -> None:
         """Whoever was near at their last sample and is near now was also near at the others' samples in between."""
         if len(people) == len(self._people):
             return
@@ -133,18 +130,6 @@ class MetricsStage:
         for person in self._people.values():
             if person.last_seen > since:
                 person.others_near_at = person.last_seen
-
-    def _advance(
-        self, people: list[Followed], is_new: Bools, step: running.Step
-    ) -> tuple[running.Columns, running.Columns]:
-        tallies = np.frombuffer(bytearray().join(person.tally for person in people), TALLY)
-        if is_new.any():
-            restart(tallies, is_new)
-        columns = running.advance(tallies, step, self._settings)
-        packed, size = tallies.tobytes(), TALLY.itemsize
-        for row, person in enumerate(people):
-            person.tally = packed[row * size : (row + 1) * size]
-        return columns
 
     def _forget(self, names: list[str]) -> list[Finished]:
         return self._count([self._people.pop(name).finish(self._robot_log) for name in sorted(names)])
@@ -163,18 +148,6 @@ class MetricsStage:
         return {"finished_encounters": self._finished, **means}
 
 
-def _samples(scene: Scene, robot: RobotState) -> Floats:
-    """A row for the robot, and one for each person."""
-    people = scene.people
-    samples = np.full((1 + len(people), line_fit.WIDTH), np.nan)
-    samples[:, line_fit.T] = scene.t
-    samples[0, line_fit.POSITION] = samples[:, line_fit.ROBOT_POSITION] = robot.position
-    samples[0, line_fit.VELOCITY] = robot.velocity
-    samples[1:, line_fit.POSITION], samples[1:, line_fit.VELOCITY] = people.position, people.velocity
-    samples[1:, line_fit.POSITION_VARIANCE], samples[1:, line_fit.VELOCITY_VARIANCE] = axis_variances(people.covariance)
-    return samples
-
-
 def score_causal(trajectories: Trajectories, settings: Settings | None = None) -> Scored:
     """The encounters and per-step values that the live node would have published.
 
@@ -183,17 +156,15 @@ def score_causal(trajectories: Trajectories, settings: Settings | None = None) -
     trajectories, settings = trajectories.checked(), settings or Settings()
     trial = Trial(trajectories, settings)
     stage = MetricsStage(settings, trial.robot_track)
-    encounters = []
+    encounters, names = [], [name for name in STEP_COLUMNS if name != "id"]
     rows = collections.defaultdict(list)
     for scene in _scenes(trajectories, trial):
         update = stage.step(scene)
         encounters += update.finished
-        columns = [update.conflicts[name] for name in _STEP_COLUMNS]
-        times = np.full(len(scene.people), scene.t)
-        table = np.column_stack([times, scene.people.position, update.velocity, *columns, update.comfort["pttc"]])
-        for name, row in zip(scene.people.ids, table, strict=True):
+        (x, y), (vx, vy) = scene.people.position.T, update.velocity.T
+        values = {"t": np.full(len(x), scene.t), "x": x, "y": y, "vx": vx, "vy": vy} | update.conflicts | update.comfort
+        for name, row in zip(scene.people.ids, np.column_stack([values[name] for name in names]), strict=True):
             rows[name].append(row)
-    names = ("t", "x", "y", "vx", "vy", *_STEP_COLUMNS, "pttc")
     steps = {person: dict(zip(names, np.transpose(table), strict=True)) for person, table in rows.items()}
     return trial.scored((each.encounter for each in encounters + stage.finish()), steps)
 

@@ -9,17 +9,14 @@ from numpy.typing import ArrayLike
 
 from social_metrics.core.arrays import Bools, Floats
 from social_metrics.core.errors import SocialMetricsError
-from social_metrics.core.scene import People, Scene
+from social_metrics.core.scene import Scene
 from social_metrics.core.settings import Settings
-from social_metrics.core.vectors import TINY, angle_between, norm
+from social_metrics.core.vectors import norm
 from social_metrics.engagement.spaces import P_SPACE_INTRUSION, Group, intrusion
 from social_metrics.legibility.observer import Observer, legibility_of
 from social_metrics.legibility.world import MAX_COORDINATE, MAX_GOALS, World, as_points
-from social_metrics.metrics.comfort import contact_distance
-from social_metrics.metrics.comfort import points as bin_points
-from social_metrics.metrics.conflict import conflict_potential
-from social_metrics.motion.prediction import abreast
-from social_metrics.planning.passes import Passes, measure_passes
+from social_metrics.metrics.comfort import bin_weights, contact_distance, curvature, robot_speed
+from social_metrics.planning.passes import Far, measure_passes
 
 MAX_POINTS = 1_000_000  # in all paths of one call
 MAX_TIME = 3600.0  # s; a larger time is a stamp given by mistake
@@ -152,13 +149,15 @@ def _against_people(scene: Scene, paths: Floats, t: Floats, settings: Settings) 
         raise SocialMetricsError(
             f"person '{people.ids[known.argmin()]}' has no position or velocity to predict from; give 0 for standing"
         )
-    passes = measure_passes(paths, t, people.position, people.velocity, settings)
+    passes = measure_passes(scene, paths, t, _far(settings), settings)
+    variables = passes._asdict() | _speed_and_curvature(paths, t, settings)
+    conflicts = np.isfinite(passes.responsibility_robot).sum(axis=0)
     too_near = _smooth_step((comfort.distance_threshold - passes.min_distance) / DISTANCE_SOFTNESS)
     too_sudden = _smooth_step((comfort.pttc_threshold - passes.min_pttc) / PTTC_SOFTNESS)
     overlap = (contact_distance(settings) - passes.min_distance) / CONTACT_SOFTNESS
     return {
-        "comfort_score": _comfort_score(people, paths, t, passes, settings).min(axis=0),
-        "responsibility_robot": _responsibility(scene, passes, settings),
+        "comfort_score": sum(bin_weights(variables, comfort), np.zeros(())).min(axis=0),
+        "responsibility_robot": np.nansum(passes.responsibility_robot, axis=0) / np.where(conflicts, conflicts, np.nan),
         "min_distance": passes.min_distance.min(axis=0),
         "min_pttc": passes.min_pttc.min(axis=0),
         "intensity": passes.intensity.sum(axis=0),
@@ -168,55 +167,26 @@ def _against_people(scene: Scene, paths: Floats, t: Floats, settings: Settings) 
     }
 
 
+def _far(settings: Settings) -> Far:
+    """Where the last bin begins, and where the costs end."""
+    comfort = settings.comfort
+    edges = comfort.min_distance_edges + comfort.lateral_distance_edges + comfort.distance_at_min_pttc_edges
+    cost_ends = comfort.distance_threshold + DISTANCE_SOFTNESS, contact_distance(settings) + 20 * CONTACT_SOFTNESS
+    return Far(
+        max(*edges, *cost_ends, settings.classic.bis_distance),
+        max((*comfort.min_pttc_edges, comfort.pttc_threshold + PTTC_SOFTNESS)),
+    )
+
+
+def _speed_and_curvature(paths: Floats, t: Floats, settings: Settings) -> dict[str, Floats]:
+    """The two comfort variables that are the same for everyone."""
+    velocity = np.diff(paths, axis=1) / np.diff(t)[:, None]
+    speed = norm(velocity)
+    bends = curvature((t[1:] + t[:-1]) / 2, velocity, 0.0, settings.encounters.standing_speed)
+    return {"robot_speed": robot_speed(speed, speed * np.diff(t)), "max_curvature": bends.max(axis=-1)}
+
+
 def _smooth_step(x: Floats) -> Floats:
     """From 0 at -1 to 1 at +1, level at both ends."""
     inside = np.clip(x, -1, 1)
     return 0.5 + inside * (0.75 - 0.25 * inside**2)
-
-
-def _responsibility(scene: Scene, passes: Passes, settings: Settings) -> Floats:
-    """Predicted people never yield, so all that the potential falls before the closest point is the robot's doing."""
-    peak, people = passes.peak_potential, scene.people
-    if robot := scene.robot:
-        r, v = people.position - robot.position, people.velocity - robot.velocity
-        peak = np.fmax(peak, conflict_potential(r, v, settings.conflict.reach)[:, None])
-    counts = peak >= settings.conflict.min_potential
-    total = (peak * counts).sum(axis=0)
-    return ((peak - passes.closest_potential) * counts).sum(axis=0) / np.where(total > 0, total, np.nan)
-
-
-def _comfort_score(people: People, paths: Floats, t: Floats, passes: Passes, settings: Settings) -> Floats:
-    """For each person and path. Speed and lateral distance are those of the segment on which the two are closest."""
-    dt, standing = np.diff(t), settings.encounters.standing_speed
-    # Components come first in memory, since numpy is slow on interleaved ones.
-    points = np.ascontiguousarray(paths.T)
-    moves = np.diff(points, axis=1)
-    steps = _as_vectors(moves)
-    step_lengths = norm(steps)
-    moving = step_lengths >= standing * dt[:, None]
-    turns = np.abs(angle_between(steps[:-1], steps[1:])) * (moving[:-1] & moving[1:])
-    curvature = 2 * turns / (step_lengths[:-1] + step_lengths[1:] + TINY)
-
-    segment, person_velocity = passes.closest_segment, people.velocity.T[..., None]
-    closest = segment * len(paths) + np.arange(len(paths))
-    velocity = (moves / dt[:, None]).reshape(2, -1).take(closest, axis=1)
-    r = people.position.T[..., None] + person_velocity * t.take(segment) - points.reshape(2, -1).take(closest, axis=1)
-    lateral, until = abreast(_as_vectors(r), _as_vectors(person_velocity - velocity), _as_vectors(velocity))
-    speed = norm(_as_vectors(velocity))
-    # Those who are not passed have no moment abreast, and their least distance stands in.
-    # For someone in step with the robot, rounding alone gives one, years away.
-    is_passed = (speed >= standing) & np.isfinite(passes.min_pttc) & (np.abs(until) <= MAX_TIME)
-    variables = {
-        "robot_speed": speed,
-        "min_distance": passes.min_distance,
-        "lateral_distance": np.where(is_passed, lateral, passes.min_distance),
-        "max_curvature": curvature.max(axis=0, initial=0.0),
-        "min_pttc": passes.min_pttc,
-        "distance_at_min_pttc": passes.distance_at_min_pttc,
-    }
-    earned = (bin_points(values, *settings.comfort.bins(name)) for name, values in variables.items())
-    return sum(earned, np.zeros(()))
-
-
-def _as_vectors(components: Floats) -> Floats:
-    return np.moveaxis(components, 0, -1)

@@ -5,7 +5,7 @@ import numpy as np
 from social_metrics.core.errors import MalformedMessage
 from social_metrics.core.scene import Scene
 from social_metrics.legibility.driven import Progress
-from social_metrics.planning.costmap import Costmap
+from social_metrics.planning.nav2 import Costmap
 from social_metrics.planning.scores import Candidates, PathScores
 from social_metrics.wire.common import Fields, Message, header_fields, seconds
 

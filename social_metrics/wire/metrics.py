@@ -1,17 +1,21 @@
 """The `conflicts`, `comfort` and `encounters` topics."""
 
 import math
+import re
 from collections.abc import Mapping
 from typing import Any
 
+from social_metrics.core.files import shipped
 from social_metrics.core.scene import Scene
-from social_metrics.metrics.encounter import ENCOUNTER_COLUMNS, VERDICTS, Encounter, as_verdict
+from social_metrics.metrics.encounter import VERDICTS
 from social_metrics.pipeline.metrics import Finished, MetricsUpdate
-from social_metrics.wire.common import Fields, Message, header_fields
+from social_metrics.wire.common import Fields, header_fields
 
 CONFLICTS = "social_metrics/msg/Conflicts"
 COMFORT = "social_metrics/msg/Comfort"
 ENCOUNTER = "social_metrics/msg/Encounter"
+# The layout is frozen, so a column that was added since is in the tables alone.
+_ENCOUNTER_FIELDS = set(re.findall(r"^\w\S* (\w+)", shipped("msg", "Encounter.msg").read_text("utf-8"), re.MULTILINE))
 
 
 def encode_conflicts(update: MetricsUpdate) -> Fields:
@@ -26,20 +30,13 @@ def encode_encounter(finished: Finished) -> Fields:
     run_id, frame, encounter = finished
     verdicts = {name: getattr(encounter, name) for name in VERDICTS}
     return {
-        **vars(encounter),
+        **{name: value for name, value in vars(encounter).items() if name in _ENCOUNTER_FIELDS},
         **{name: math.nan if verdict is None else float(verdict) for name, verdict in verdicts.items()},
         "header": header_fields(encounter.t_end, frame),
         "run_id": run_id,
         "undefined": list(encounter.reasons),
         "reasons": list(encounter.reasons.values()),
     }
-
-
-def decode_encounter(message: Message) -> Encounter:
-    fields = {name: getattr(message, name) for name in ENCOUNTER_COLUMNS}
-    fields |= {name: as_verdict(fields[name]) for name in VERDICTS}
-    fields |= {"flags": tuple(message.flags), "reasons": dict(zip(message.undefined, message.reasons, strict=False))}
-    return Encounter(**fields)
 
 
 def _with_header(scene: Scene, columns: Mapping[str, Any]) -> Fields:

@@ -4,7 +4,7 @@ import pytest
 from social_metrics.cli.main import main
 from social_metrics.core.settings import Settings
 from social_metrics.core.trajectories import Track
-from social_metrics.metrics.scoring import score_hindsight
+from social_metrics.metrics.trial import score_hindsight
 from social_metrics.pipeline.metrics import score_causal
 from social_metrics.sim.conflict_paper import PAPER_SCENARIOS, PERSON_ID, TABLE_I, paper_run
 from support.encounters import TRUE_SHARE, mapped, noisy_paper_run, trial

@@ -8,7 +8,7 @@ import pytest
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.settings import Settings
 from social_metrics.core.trajectories import Track, Trajectories
-from social_metrics.metrics.scoring import score_hindsight
+from social_metrics.metrics.trial import score_hindsight
 from social_metrics.pipeline.metrics import score_causal
 from social_metrics.sim.conflict_paper import PERSON_ID
 from support.encounters import line, mapped, roughened, straight_pass, trial

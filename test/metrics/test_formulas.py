@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from social_metrics.core.settings import Settings
 from social_metrics.core.settings.declaration import SettingError
 from social_metrics.core.vectors import norm
-from social_metrics.metrics import classic, conflict
+from social_metrics.metrics import classic, comfort, conflict
 from social_metrics.metrics.comfort import predict_comfort
-from social_metrics.motion import prediction
 from social_metrics.motion.noise import scatter
+from social_metrics.motion.prediction import STILL, Course
 
 vectors = st.tuples(st.floats(-5, 5), st.floats(-5, 5)).map(np.array)
 PASS = {
@@ -27,37 +27,51 @@ PASS = {
 def test_someone_walking_away_or_keeping_pace_is_predicted_at_their_distance():
     r = np.array([3.0, 4.0])
     for v in (r, np.zeros(2)):
-        assert prediction.closest_encounter(r, v) == (5.0, 0.0)
-        assert prediction.pttc(r, v) == math.inf
-        assert conflict.conflict_potential(r, v, 1.0) == 0.0
+        course = Course.of(r, v)
+        assert (conflict.pdce(course), course.ttce, comfort.pttc(course)) == (5.0, 0.0, math.inf)
+        assert conflict.conflict_potential(course, 1.0) == 0.0
+
+
+@given(vectors, vectors)
+def test_the_miss_distance_and_pttc_are_their_definitions(r, v):
+    if r @ v < -1e-3 and norm(v) > STILL:
+        course = Course.of(r, v)
+        assert conflict.pdce(course) == pytest.approx(norm(r - v * (r @ v) / (v @ v)), abs=1e-9)
+        assert comfort.pttc(course) == pytest.approx(-(r @ r) / (r @ v))
 
 
 @given(vectors, vectors, st.floats(0.1, 5))
 def test_minima_within_a_step_equal_those_of_a_fine_search(r, v, duration):
     path = r + np.linspace(0, duration, 20001)[:, None] * v
-    assert prediction.least_distance(r, v, duration) == pytest.approx(norm(path).min(), abs=2e-3)
-    searched = prediction.pttc(path, v).min()
+    assert Course.of(r, v).least_distance(duration) == pytest.approx(norm(path).min(), abs=2e-3)
+    searched = comfort.pttc(Course.of(path, v)).min()
     if searched < 100:
-        assert prediction.least_pttc(r, v, duration)[0] == pytest.approx(searched, rel=0.01, abs=2e-3)
+        assert comfort.least_pttc(Course.of(r, v), duration)[0] == pytest.approx(searched, rel=0.01, abs=2e-3)
 
 
 @given(vectors, vectors, vectors, vectors, vectors)
 def test_contributions_add_up_to_the_change_of_potential(r, robot_before, robot, person_before, person):
-    change = conflict.conflict_potential(r, person - robot, 3) - conflict.conflict_potential(
-        r, person_before - robot_before, 3
-    )
-    assert sum(conflict.contributions(r, robot_before, robot, person_before, person, 3)) == pytest.approx(change)
+    before, now = conflict.conflict_potential(Course.of(r, np.array([person_before - robot_before, person - robot])), 3)
+    found = conflict.contributions(r, (robot_before, robot), (person_before, person), 3, 0.0)
+    assert sum(found) == pytest.approx(now - before)
 
 
 def test_two_who_swerve_within_one_step_share_the_credit():
     r, straight, swerved = np.array([6.0, 0.0]), np.array([1.0, 0.0]), np.array([1.0, -0.5])
-    assert conflict.contributions(r, straight, swerved, -straight, -swerved, 1.0) == (-0.5, -0.5)
+    assert conflict.contributions(r, (straight, swerved), (-straight, -swerved), 1.0, STILL) == (-0.5, -0.5)
 
 
 def test_unknown_motion_is_not_safe():
-    r, v = np.array([3.0, 0.0]), np.full(2, np.nan)
-    values = [conflict.conflict_potential(r, v, 1), prediction.pttc(r, v), *prediction.least_pttc(r, v)]
-    assert np.isnan([*values, prediction.time_to_collision(r, v, 1)]).all()
+    course = Course.of(np.array([3.0, 0.0]), np.full(2, np.nan)).still_below(STILL)
+    values = [conflict.conflict_potential(course, 1), comfort.pttc(course), *comfort.least_pttc(course)]
+    assert np.isnan([*values, course.least_distance(), classic.time_to_collision(course, 1)]).all()
+
+
+def test_many_paths_get_the_curvature_of_each_alone():
+    t, random = np.arange(30) / 10, np.random.default_rng(0)
+    velocity = random.normal(0, 0.2, (20, 30, 2)).cumsum(axis=1)
+    alone = [comfort.curvature(t, each, 0.0, 0.2) for each in velocity]
+    assert np.max(alone) > 1 and comfort.curvature(t, velocity, 0.0, 0.2) == pytest.approx(np.array(alone))
 
 
 def test_bis_safety_is_the_sum_over_approaching_frames_at_any_rate():

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from social_metrics.core.frames import rotation_2d
 from social_metrics.core.settings import Settings
 from social_metrics.core.trajectories import Track, Trajectories
-from social_metrics.metrics.scoring import score_hindsight
+from social_metrics.metrics.trial import score_hindsight
 from social_metrics.pipeline.metrics import score_causal
 from social_metrics.sim.conflict_paper import PAPER_SCENARIOS, PERSON_ID, paper_run
 from support.encounters import mapped, noisy_paper_run, trial

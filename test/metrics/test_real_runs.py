@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from social_metrics.core.settings import Settings
-from social_metrics.metrics.scoring import score_hindsight
+from social_metrics.metrics.trial import score_hindsight
 from support.encounters import auc
 from support.navwareset import authors_table, runs
 

@@ -3,11 +3,9 @@
 import numpy as np
 import pytest
 
-from social_metrics.core.scene import RobotState
-from social_metrics.core.settings import Settings
 from social_metrics.core.trajectories import Track, Trajectories
-from social_metrics.metrics.robot_log import RobotLog
-from social_metrics.metrics.scoring import score_hindsight
+from social_metrics.metrics.open_encounter import TrackLog
+from social_metrics.metrics.trial import score_hindsight
 from social_metrics.pipeline.metrics import score_causal
 from support.encounters import line, roughened, trial
 
@@ -120,8 +118,8 @@ def test_velocities_that_contradict_the_positions_are_flagged(score, velocity, i
 
 
 def test_the_robots_log_keeps_the_longest_encounter_and_forgets_the_rest():
-    log = RobotLog(Settings().encounters)
+    log = TrackLog()
     for t in range(3000):
-        log.add(t, RobotState.at_rest())
+        log.add(t, np.array([t, 0, 0, 0, 0, np.nan, np.nan]), keep_from=t - 336)
     assert log.covering(2690.5, 2998.5).t.tolist() == list(range(2690, 3000))
     assert len(log.covering(0, 3000).t) < 700

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from social_metrics.offline.scoring import score
+from social_metrics.offline.scoring.batch import score
 from social_metrics.wire.guard import GUARD_STATE
 from support.bag_formats import START, our_bag, pass_scenes, recorded, track_table
 

@@ -13,7 +13,7 @@ from social_metrics.metrics.conflict import Reason
 from social_metrics.pipeline.metrics import MetricsStage
 from social_metrics.sim.conflict_paper import paper_run
 from social_metrics.wire import layouts, metrics
-from support.encounters import as_scenes, hallway_scene
+from support.encounters import as_received, as_scenes, as_sent, hallway_scene
 
 
 def first_person(columns):
@@ -133,9 +133,19 @@ def test_an_encounter_survives_the_wire():
         stage.step(hallway_scene(t, offset=1.2))
     (finished,) = stage.finish()
     data = layouts.serialize(metrics.ENCOUNTER, metrics.encode_encounter(finished))
-    received = metrics.decode_encounter(layouts.typestore().deserialize_cdr(data, metrics.ENCOUNTER))
-    assert received.row() == pytest.approx(finished.encounter.row(), nan_ok=True)
+    message = layouts.typestore().deserialize_cdr(data, metrics.ENCOUNTER)
+    assert as_received(message) == pytest.approx(as_sent(finished.encounter), nan_ok=True)
     assert stage.finish() == []
+
+
+def test_a_column_needs_no_field_in_the_message():
+    stage = MetricsStage(Settings())
+    for t in (0, 0.5, 1.0, 3.5):
+        stage.step(hallway_scene(t, offset=1.2))
+    (finished,) = stage.finish()
+    before = layouts.serialize(metrics.ENCOUNTER, metrics.encode_encounter(finished))
+    vars(finished.encounter)["mean_distance"] = 5.0
+    assert layouts.serialize(metrics.ENCOUNTER, metrics.encode_encounter(finished)) == before
 
 
 def test_the_messages_constants_are_the_codes():

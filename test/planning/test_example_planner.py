@@ -4,7 +4,7 @@ from pathlib import Path
 import numpy as np
 
 from social_metrics.core.settings import Settings
-from social_metrics.metrics.scoring import score_hindsight
+from social_metrics.metrics.trial import score_hindsight
 from social_metrics.planning import example_planner
 from social_metrics.planning.example_planner import ExamplePlanner
 from support.advice import scene_of

@@ -9,7 +9,7 @@ from social_metrics.core.scene import People, RobotState, Scene
 from social_metrics.core.settings import Settings
 from social_metrics.core.trajectories import Track, Trajectories
 from social_metrics.legibility.measure import measure_legibility, resample, step_count
-from social_metrics.metrics.scoring import score_hindsight
+from social_metrics.metrics.trial import score_hindsight
 from social_metrics.planning.scores import score_paths
 from support.advice import huddle, scene_of
 from support.plain_scores import crowd_and_paths, plain_scores
@@ -50,6 +50,31 @@ def test_agrees_with_scoring_the_same_motion_afterwards():
     for name in ("intensity", "responsibility_robot", "min_distance", "min_pttc", "comfort_score"):
         assert getattr(scores, name)[0] == pytest.approx(getattr(encounter, name), abs=0.02), name
     assert scores.bis_safety[0] == pytest.approx(scored.summary["bis_safety"], rel=0.01)
+
+
+def test_the_comfort_of_whole_passes_is_their_later_score():
+    _, paths, t = crowd_and_paths(60, 60, 0)
+    walker = Track(t, np.column_stack([7 - t, np.full(len(t), 0.5)]), np.tile([-1.0, 0.0], (len(t), 1)))
+    forecast, later = score_paths(scene_of((7, 0.5, -1, 0)), paths, t).comfort_score, np.full(len(paths), np.nan)
+    for row, path in enumerate(paths):
+        scored = score_hindsight(Trajectories(Track(t, path, np.gradient(path, t, axis=0)), {"0": walker}))
+        if len(scored.encounters) == 1 and scored.encounters[0].t_end == t[-1]:
+            later[row] = scored.encounters[0].comfort_score
+    whole = ~np.isnan(later)
+    assert whole.sum() >= 10 and (forecast == later)[whole].all()
+
+
+def test_a_slow_path_with_few_points_cannot_creep_through_someone():
+    assert score_paths(scene_of((2, 0, 0, 0), (0, 2.5, 0, 0)), [[(0, 0), (4, 0)]], [0, 100]).vetoed[0]
+
+
+def test_the_least_values_are_exact_however_far_everyone_stays():
+    scene, paths, t = crowd_and_paths(30, 8, 6, seed=1)
+    scene = dataclasses.replace(scene, people=dataclasses.replace(scene.people, position=scene.people.position + 15))
+    expected, scores = plain_scores(scene, paths, 5 * t, Settings()), score_paths(scene, paths, 5 * t)
+    assert scores.min_distance.min() > 5
+    for name in ("min_distance", "min_pttc", "comfort_score"):
+        np.testing.assert_allclose(getattr(scores, name), expected[name], rtol=1e-6, err_msg=name)
 
 
 def test_the_robot_that_steps_aside_takes_the_responsibility_and_costs_less():

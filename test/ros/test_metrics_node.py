@@ -8,7 +8,7 @@ from social_metrics.core.settings import Settings
 from social_metrics.pipeline.metrics import MetricsStage
 from social_metrics.wire import metrics
 from social_metrics.wire.scene import PEDESTRIANS, encode_scene
-from support.encounters import hallway_scene
+from support.encounters import as_received, as_sent, hallway_scene
 
 
 class Listener:
@@ -44,7 +44,7 @@ def test_the_node_gives_the_stages_values_and_ends_encounters_on_a_reset_and_at_
     updates = [stage.step(scene) for scene in scenes]
     (expected,) = [each.encounter for update in updates for each in update.finished]
     live.wait(lambda: node.encounters)
-    assert metrics.decode_encounter(node.encounters[0]).row() == pytest.approx(expected.row(), nan_ok=True)
+    assert as_received(node.encounters[0]) == pytest.approx(as_sent(expected), nan_ok=True)
     first = next(message for message in node.comfort if message.ids)
     assert first.forecast.min_distance[0] == pytest.approx(0.5)
     assert next(message for message in node.conflicts if message.ids).potential[0] == pytest.approx(0.5)

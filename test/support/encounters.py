@@ -4,6 +4,7 @@ import numpy as np
 
 from social_metrics.core.scene import People, RobotState, Scene
 from social_metrics.core.trajectories import Track, Trajectories
+from social_metrics.metrics.encounter import ENCOUNTER_COLUMNS, VERDICTS
 from social_metrics.sim.conflict_paper import PERSON_ID, paper_run
 
 TRUE_SHARE = {"conflict_s3": 1.0, "conflict_s4": 0.5}
@@ -64,6 +65,19 @@ def as_scenes(run):
         )
         for step, t in enumerate(robot.t.tolist())
     ]
+
+
+def as_sent(encounter):
+    """An encounter's values, with an undefined verdict as NaN and each list as one text."""
+    values = {name: np.nan if value is None else value for name, value in vars(encounter).items()}
+    values |= {name: float(values[name]) for name in VERDICTS}
+    return values | {"flags": " ".join(encounter.flags), "reasons": str(encounter.reasons)}
+
+
+def as_received(message):
+    values = {name: getattr(message, name) for name in ENCOUNTER_COLUMNS}
+    reasons = dict(zip(message.undefined, message.reasons, strict=True))
+    return values | {"flags": " ".join(message.flags), "reasons": str(reasons)}
 
 
 def auc(higher, lower):

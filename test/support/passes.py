@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from social_metrics.core.settings import Settings
-from social_metrics.motion.prediction import pttc
+from social_metrics.metrics.comfort import pttc
+from social_metrics.motion.prediction import Course
 from social_metrics.offline.tracking import Perception
 from social_metrics.sim.loading import load_scenario
 from social_metrics.sim.simulation import Simulation
@@ -94,4 +95,4 @@ def _least(t, relative):
     """The least distance and the least PTTC, with straight lines between the steps."""
     fine = np.arange(t[0], t[-1], 0.005)
     states = np.column_stack([np.interp(fine, t, column) for column in relative.T])
-    return np.hypot(*states[:, :2].T).min(), pttc(states[:, :2], states[:, 2:]).min()
+    return np.hypot(*states[:, :2].T).min(), pttc(Course.of(states[:, :2], states[:, 2:])).min()

@@ -8,8 +8,8 @@ import numpy as np
 
 from social_metrics.core.scene import People, RobotState, Scene
 from social_metrics.metrics.comfort import contact_distance
-from social_metrics.metrics.conflict import STILL
-from social_metrics.planning.scores import CONTACT_SOFTNESS, DISTANCE_SOFTNESS, MAX_TIME, PTTC_SOFTNESS
+from social_metrics.motion.prediction import STILL
+from social_metrics.planning.scores import CONTACT_SOFTNESS, DISTANCE_SOFTNESS, PTTC_SOFTNESS
 
 
 def crowd_and_paths(paths, steps, people, seed=0):
@@ -39,13 +39,15 @@ def _path(robot, people, path, t, settings):
         for ((x, y), start), ((next_x, next_y), end) in itertools.pairwise(zip(path, t, strict=True))
     ]
     curvature = _greatest_curvature(segments, settings.encounters.standing_speed)
-    passes = [_pass(robot, person, segments, curvature, settings) for person in people]
-    conflicts = [each for each in passes if each["peak"] >= settings.conflict.min_potential]
-    peaks = sum(each["peak"] for each in conflicts)
+    speeds = [(math.hypot(ux, uy), dt) for _, _, ux, uy, _, dt in segments]
+    driven = sum(speed * dt for speed, dt in speeds)
+    mean_speed = sum(speed * speed * dt for speed, dt in speeds) / driven if driven else 0.0
+    passes = [_pass(robot, person, segments, mean_speed, curvature, settings) for person in people]
+    shares = [each["responsibility"] for each in passes if each["responsibility"] is not None]
     return {
         **{name: min(each[name] for each in passes) for name in ("min_distance", "min_pttc", "comfort_score")},
         **{name: sum(each[name] for each in passes) for name in ("intensity", "bis_safety")},
-        "responsibility_robot": sum(each["peak"] - each["last"] for each in conflicts) / peaks if peaks else math.nan,
+        "responsibility_robot": sum(shares) / len(shares) if shares else math.nan,
         "collision_cost": sum(
             math.exp((contact_distance(settings) - each["min_distance"]) / CONTACT_SOFTNESS) for each in passes
         ),
@@ -57,23 +59,24 @@ def _path(robot, people, path, t, settings):
     }
 
 
-def _pass(robot, person, segments, curvature, settings):
+def _pass(robot, person, segments, mean_speed, curvature, settings):
     (px, py), (wx, wy) = person
     reach, limit = settings.conflict.reach, settings.classic.bis_distance
     (x, y), (ux, uy) = robot.position.tolist(), robot.velocity.tolist()
-    highest = _potential(px - x, py - y, wx - ux, wy - uy, reach)
+    potentials, relative = [_potential(px - x, py - y, wx - ux, wy - uy, reach)], []
     min_distance = min_pttc = math.inf
     intensity = safety = 0.0
-    for x, y, ux, uy, start, dt in segments:
+    for step, (x, y, ux, uy, start, dt) in enumerate(segments):
         rx, ry, vx, vy = px + wx * start - x, py + wy * start - y, wx - ux, wy - uy
         potential = _potential(rx, ry, vx, vy, reach)
         intensity += potential * dt
-        highest = max(highest, potential)
+        potentials.append(potential)
+        relative.append((rx, ry, vx, vy, dt))
         time, miss = _closest(rx, ry, vx, vy)
         distance = math.hypot(rx + vx * min(time, dt), ry + vy * min(time, dt))
         if distance <= min_distance + 1e-10:
-            min_distance, peak, last, passing = distance, highest, potential, (rx, ry, vx, vy, ux, uy)
-        if time > 0:
+            min_distance, closest = distance, step
+        if time > 0 and math.hypot(vx, vy) >= STILL:
             when = min(max(time - miss / math.hypot(vx, vy), 0.0), dt)
             sx, sy = rx + vx * when, ry + vy * when
             pttc = -(sx * sx + sy * sy) / (sx * vx + sy * vy)
@@ -82,16 +85,15 @@ def _pass(robot, person, segments, curvature, settings):
         before, after = min(math.hypot(rx, ry), limit), min(math.hypot(rx + vx * dt, ry + vy * dt), limit)
         if after < before:
             safety += 20 * (before * (math.log(before / limit) - 1) - after * (math.log(after / limit) - 1))
-    rx, ry, vx, vy, ux, uy = passing
-    lateral = min_distance
-    if math.hypot(ux, uy) >= settings.encounters.standing_speed and min_pttc < math.inf and vx * ux + vy * uy:
-        abreast = -(rx * ux + ry * uy) / (vx * ux + vy * uy)
-        if abs(abreast) <= MAX_TIME:
-            lateral = math.hypot(rx + vx * abreast, ry + vy * abreast)
+    approach = potentials[: closest + 2]
+    level = 0.9 * max(approach)
+    initial = next(each for each in approach if each >= level)
+    ways = [way for way in (segments[closest][2:4], (wx, wy)) if math.hypot(*way) >= settings.encounters.standing_speed]
+    lateral = _lateral(relative, ways[0], closest) if ways else None
     variables = {
-        "robot_speed": math.hypot(ux, uy),
+        "robot_speed": mean_speed,
         "min_distance": min_distance,
-        "lateral_distance": lateral,
+        "lateral_distance": min_distance if lateral is None else lateral,
         "max_curvature": curvature,
         "min_pttc": min_pttc,
         "distance_at_min_pttc": distance_then if min_pttc < math.inf else min_distance,
@@ -102,9 +104,17 @@ def _pass(robot, person, segments, curvature, settings):
         "comfort_score": score,
         "intensity": intensity,
         "bis_safety": safety,
-        "peak": peak,
-        "last": last,
+        "responsibility": 1 - approach[-1] / initial if initial >= 0.9 * settings.conflict.min_potential else None,
     }
+
+
+def _lateral(relative, axis, closest):
+    found = []
+    for step, (rx, ry, vx, vy, dt) in enumerate(relative):
+        ahead, rate = rx * axis[0] + ry * axis[1], vx * axis[0] + vy * axis[1]
+        if rate and 0 <= (time := -ahead / rate) <= dt:
+            found.append((abs(step + 0.5 - closest), step, math.hypot(rx + vx * time, ry + vy * time)))
+    return min(found)[2] if found else None
 
 
 def _closest(rx, ry, vx, vy):
@@ -119,12 +129,17 @@ def _potential(rx, ry, vx, vy, reach):
 
 
 def _greatest_curvature(segments, standing_speed):
-    greatest = 0.0
+    """The turn over each 0.3 m that was driven without a stop or a reversal."""
+    greatest, arcs, headings = 0.0, [0.0], [0.0]
     for (_, _, ax, ay, _, a_time), (_, _, bx, by, _, b_time) in itertools.pairwise(segments):
-        a, b = math.hypot(ax, ay), math.hypot(bx, by)
-        if min(a, b) >= standing_speed:
-            turn = abs(math.atan2(ax * by - ay * bx, ax * bx + ay * by))
-            greatest = max(greatest, 2 * turn / (a * a_time + b * b_time))
+        a, b, turn = math.hypot(ax, ay), math.hypot(bx, by), math.atan2(ax * by - ay * bx, ax * bx + ay * by)
+        if min(a, b) < standing_speed or abs(turn) >= math.radians(150):
+            arcs, headings = [0.0], [0.0]
+            continue
+        arcs.append(arcs[-1] + (a + b) / 2 * (a_time + b_time) / 2)
+        headings.append(headings[-1] + turn)
+        if arcs[-1] >= 0.3:
+            greatest = max(greatest, abs(headings[-1] - np.interp(arcs[-1] - 0.3, arcs, headings)) / 0.3)
     return greatest
 
 

@@ -9,7 +9,8 @@ import numpy as np
 from social_metrics.core.arrays import Floats
 from social_metrics.core.trajectories import Track
 from social_metrics.engagement.summary import EngagementSummary
-from social_metrics.metrics.scoring import Scored, Table
+from social_metrics.metrics.pair import Table
+from social_metrics.metrics.trial import Scored
 from social_metrics.offline.guard_stops import Stop
 
 _FINEST_STEP = 0.1  # s

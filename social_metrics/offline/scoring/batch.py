@@ -125,5 +125,5 @@ def _write(results: Results, outcomes: list[Outcome], batch: list[Job]) -> None:
     write_settings(folder / SETTINGS, first.settings.flat(), heading)
     replays = [outcome.replay for outcome in outcomes]
     write_report(folder / REPORT, results.trials, results.encounters, replays, first.settings, first.world, run)
-    write_table(folder / ENCOUNTERS, ENCOUNTER_COLUMNS, ([*row.values()] for row in results.encounters))
-    write_table(folder / TRIALS, TRIAL_COLUMNS, ([*row.values()] for row in results.trials))
+    write_table(folder / ENCOUNTERS, [*ENCOUNTER_COLUMNS], ([*row.values()] for row in results.encounters))
+    write_table(folder / TRIALS, [*TRIAL_COLUMNS], ([*row.values()] for row in results.trials))

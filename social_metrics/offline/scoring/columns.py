@@ -1,45 +1,56 @@
-"""The columns of the result tables. A new one goes at the end; changing one needs a new `FORMAT_VERSION`."""
+"""The result tables, put together from the columns that each part declares.
 
-from social_metrics.metrics.encounter import ENCOUNTER_COLUMNS as _OF_AN_ENCOUNTER
+Columns are only ever added. Changing or removing one needs a new `FORMAT_VERSION`.
+"""
 
+from social_metrics.core.columns import Column, Use
+from social_metrics.engagement.summary import ENGAGEMENT_COLUMNS
+from social_metrics.metrics import encounter
+from social_metrics.metrics.trial import HEADLINE_COLUMNS, SUMMARY_COLUMNS
+
+_RENAMED = {"person": "participant_id", "min_distance": "participant_min_distance", "reasons": "undefined"}
 # The columns of a trial that repeat its participant's encounter, and their names in encounters.csv.
 OF_THE_PARTICIPANT = {
-    "participant_id": "person",
-    "kind": "kind",
-    "intensity": "intensity",
-    "responsibility_robot": "responsibility_robot",
-    "responsibility_human": "responsibility_human",
-    "robot_speed": "robot_speed",
-    "participant_min_distance": "min_distance",
-    "lateral_distance": "lateral_distance",
-    "max_curvature": "max_curvature",
-    "min_pttc": "min_pttc",
-    "distance_at_min_pttc": "distance_at_min_pttc",
-    "comfort_score": "comfort_score",
-    "comfortable": "comfortable",
-    "comfortable_by_distance": "comfortable_by_distance",
-    "comfortable_by_pttc": "comfortable_by_pttc",
-    "flags": "flags",
-    "undefined": "reasons",
+    _RENAMED.get(name, name): name
+    for name in (
+        *("person", "kind", "intensity", "responsibility_robot", "responsibility_human", "robot_speed", "min_distance"),
+        *("lateral_distance", "max_curvature", "min_pttc", "distance_at_min_pttc", "comfort_score"),
+        *(*encounter.VERDICTS, "flags", "reasons"),
+    )
 }
 
-TRIAL_COLUMNS = (
-    *("trial", "duration", "path_length", "mean_speed", "min_distance", "bis_safety", "status", "reasons", "notes"),
-    *("mode", "source", "t_start"),
-    *OF_THE_PARTICIPANT,
-    *("people", "encounters", "conflicts", "contacts", "clearing_distance", "mean_intensity"),
-    *("mean_responsibility_robot", "mean_responsibility_human", "mean_comfort_score", "comfortable_share"),
-    *("max_speed", "mean_acceleration", "max_acceleration", "mean_jerk", "max_jerk"),
-    *("space_violation_rate", "collision_index", "min_ttc", "projected_path_duration"),
-    *("time_intimate", "time_personal", "time_social"),
-    *("group_intrusion", "max_group_intrusion", "time_in_o_space", "time_in_p_space", "time_engaged"),
-    *("stops", "fault_stops", "stop_time"),
-    *("legibility", "time_to_confidence", "cost_ratio", "obstacle_clearance", "keep_out_entries", "reached_goal"),
-)
+TRIAL_COLUMNS = {
+    "trial": Column("", "The input's name"),
+    **HEADLINE_COLUMNS,
+    "status": Column("", "`ok`, `partial` or `failed`"),
+    "reasons": Column("", "Why the status is not `ok`"),
+    "notes": Column("", "Remarks that leave the status as it is"),
+    "mode": Column("", "`hindsight` or `causal`"),
+    "source": Column("", "Where the tracks came from: `table`, `recorded`, `people` or `raw`"),
+    "t_start": Column("s", "When the robot's track begins"),
+    **{name: encounter.ENCOUNTER_COLUMNS[own] for name, own in OF_THE_PARTICIPANT.items()},
+    "participant_min_distance": Column("m", "The least distance to the participant"),
+    **SUMMARY_COLUMNS,
+    **ENGAGEMENT_COLUMNS,
+    "stops": Column("", "How often the guard stopped the robot", "guard stops", Use.OVERVIEW | Use.COMPARE, digits=0),
+    "fault_stops": Column("", "How many of those stops were for a fault"),
+    "stop_time": Column("s", "How long the stops lasted in all", "time stopped", Use.COMPARE),
+    "legibility": Column("", "How early the path showed its goal, 0 to 1", "legibility", Use.OVERVIEW | Use.COMPARE),
+    "time_to_confidence": Column("s", "The time from which an onlooker stayed confident of the true goal"),
+    "cost_ratio": Column("", "The path's length over that of the shortest"),
+    "obstacle_clearance": Column("m", "The path's least distance from an obstacle"),
+    "keep_out_entries": Column("", "How many keep-out zones it entered"),
+    "reached_goal": Column("", "Whether it arrived at the true goal"),
+}
 
-ENCOUNTER_COLUMNS = ("trial", *_OF_AN_ENCOUNTER, "is_participant", "status", "mode")
+ENCOUNTER_COLUMNS = {
+    "trial": TRIAL_COLUMNS["trial"],
+    **encounter.ENCOUNTER_COLUMNS,
+    "is_participant": Column("", "1 on the encounter that a rating refers to; a trial has at most one"),
+    "status": TRIAL_COLUMNS["status"],
+    "mode": TRIAL_COLUMNS["mode"],
+}
 
-STEP_COLUMNS = (
-    *("t", "id", "x", "y", "vx", "vy", "distance", "pdce", "ttce", "potential", "potential_std"),
-    *("contribution_robot", "contribution_human", "pttc"),
-)
+
+def used_in(use: Use, columns: dict[str, Column]) -> dict[str, Column]:
+    return {name: column for name, column in columns.items() if use in column.use}

@@ -15,14 +15,15 @@ from social_metrics.core.settings import Settings
 from social_metrics.legibility.driven import driven_legibility
 from social_metrics.legibility.world import World
 from social_metrics.metrics.encounter import Encounter
-from social_metrics.metrics.scoring import Scored, score_hindsight
+from social_metrics.metrics.pair import STEP_COLUMNS
+from social_metrics.metrics.trial import Scored, score_hindsight
 from social_metrics.offline.bags import Bag
 from social_metrics.offline.engagement_inputs import with_signals
 from social_metrics.offline.guard_stops import Stop, recorded_stops
 from social_metrics.offline.inputs import InputOptions, Recording, load_recording
 from social_metrics.offline.inputs.recording import bag_recording, is_table
 from social_metrics.offline.report.replay import replay_of
-from social_metrics.offline.scoring.columns import OF_THE_PARTICIPANT, STEP_COLUMNS
+from social_metrics.offline.scoring.columns import OF_THE_PARTICIPANT
 from social_metrics.offline.scoring.gaps import gaps_in
 from social_metrics.offline.scoring.participant import participant_encounter
 from social_metrics.offline.tables import write_table
@@ -93,7 +94,7 @@ def score_trial(job: Job, steps_file: Path) -> Outcome:
         **(driven_legibility(robot, job.world, settings.legibility) if job.world else {}),
     }
     encounters = [{**each.row(), **shared, "is_participant": each is participant} for each in scored.encounters]
-    write_table(steps_file, STEP_COLUMNS, _step_rows(scored))
+    write_table(steps_file, [*STEP_COLUMNS], _step_rows(scored))
     return Outcome(row, encounters, replay_of(scored, robot, engagement, stops))
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from social_metrics.core.arrays import Floats
 from social_metrics.core.settings.metrics import COMFORT_VARIABLES, ComfortSettings
-from social_metrics.metrics.comfort import points
+from social_metrics.metrics.comfort import bin_weight
 from social_metrics.offline.study.refit import COMFORTABLE_FROM
 
 _SCORE_EDGES = (2.0, 4.0, 6.0, 8.0, 10.0)
@@ -31,7 +31,7 @@ def binned(trials: pd.DataFrame, settings: ComfortSettings) -> dict[str, list[Bi
     ratings = trials["rating"].to_numpy(float)
     bins = {}
     for name, (edges, weights) in layouts.items():
-        index = points(trials[name], edges, range(len(weights)))
+        index = bin_weight(trials[name], edges, range(len(weights)))
         bounds = itertools.pairwise((-math.inf, *edges, math.inf))
         bins[name] = [Bin(low, high, weights[i], ratings[index == i]) for i, (low, high) in enumerate(bounds)]
     return bins

@@ -11,14 +11,15 @@ import pandas as pd
 from tqdm import tqdm
 
 from social_metrics.core.arrays import Floats, Ints
+from social_metrics.core.columns import Use
 from social_metrics.core.errors import SocialMetricsError, suggestion
 from social_metrics.core.figures import font_notes
 from social_metrics.core.files import as_text, read_yaml
 from social_metrics.core.settings import flatten
 from social_metrics.offline.outputs import check_output_folder
 from social_metrics.offline.results_format import SETTINGS, TRIALS
+from social_metrics.offline.scoring.columns import ENCOUNTER_COLUMNS, OF_THE_PARTICIPANT, TRIAL_COLUMNS, used_in
 from social_metrics.offline.study.effects import contrast, describe
-from social_metrics.offline.study.measures import ENCOUNTER_MEASURES, MEASURES, TRIAL_MEASURES
 from social_metrics.offline.study.output import write_output
 from social_metrics.offline.study.plots import condition_plots, effect_plot
 from social_metrics.offline.study.ratings import read_conditions
@@ -28,6 +29,9 @@ from social_metrics.offline.study.summaries import comparison_summary
 from social_metrics.offline.tables import read_table
 
 MAX_CONDITIONS = 12
+# A measure is that of the whole trial if there is one, and else that of the participant's encounter.
+_OF_TRIAL = [name for name in used_in(Use.COMPARE, TRIAL_COLUMNS) if name not in OF_THE_PARTICIPANT]
+_OF_ENCOUNTER = [name for name in used_in(Use.COMPARE, ENCOUNTER_COLUMNS) if name not in _OF_TRIAL]
 _EFFECT_COLUMNS = (
     *("first", "second", "measure", "paired_participants"),
     *(f"{name}{end}" for name in ("difference", "hedges_g", "cliffs_delta") for end in ("", "_low", "_high")),
@@ -69,7 +73,7 @@ def compare(
     trials, left_out, names = _trials(folders, conditions, by, include_partial)
     trials, notes = with_units(trials)
     pairs = _pairs(names, baseline)
-    measures = [name for name in MEASURES if np.isfinite(trials[name]).any()]
+    measures = [name for name in (*_OF_TRIAL, *_OF_ENCOUNTER, "rating") if np.isfinite(trials[name]).any()]
     described = pd.DataFrame(
         {"measure": measure, "condition": name, **describe(*_finite(trials, measure, [name])[:2], seed)}
         for measure in measures
@@ -100,7 +104,7 @@ def _trials(
 ) -> tuple[pd.DataFrame, list[LeftOut], list[str]]:
     """The usable trials with their conditions, what was left out, and the conditions in the order to show them."""
     names = [as_text(name) for name in _folder_names(folders)]
-    parts = [read_results(folder, [*TRIAL_MEASURES], [*ENCOUNTER_MEASURES], include_partial) for folder in folders]
+    parts = [read_results(folder, _OF_TRIAL, _OF_ENCOUNTER, include_partial) for folder in folders]
     results = pd.concat([part.assign(folder=name) for part, name in zip(parts, names, strict=True)], ignore_index=True)
     column = by or ("condition" if len(folders) == 1 else None)
     if conditions is None:

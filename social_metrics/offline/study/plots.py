@@ -9,12 +9,16 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from social_metrics.core.figures import COLOURS, literal, panels
+from social_metrics.offline.scoring.columns import ENCOUNTER_COLUMNS, TRIAL_COLUMNS
 from social_metrics.offline.study.bins import Bin
-from social_metrics.offline.study.measures import LABELS
 from social_metrics.offline.study.ratings import HIGHEST, LOWEST
 from social_metrics.offline.study.resampling import ALPHA
 from social_metrics.offline.study.trend import EVERYONE
 
+LABELS = {
+    name: (column.label or name) + (f" ({column.unit})" if column.unit else "")
+    for name, column in (ENCOUNTER_COLUMNS | TRIAL_COLUMNS).items()
+} | {"rating": "rating"}
 _RATINGS = range(LOWEST, HIGHEST + 1)
 _SCALES = {"rating": _RATINGS, "comfortable": range(2), "contact": range(2)}
 _FITS = {"given": "as given", "refit": "refit, on its own trials", "held_out": "refit, on new participants"}

@@ -9,7 +9,7 @@ from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.scene import Scene
 from social_metrics.core.settings import Settings
 from social_metrics.metrics.encounter import Encounter
-from social_metrics.metrics.scoring import score_hindsight
+from social_metrics.metrics.trial import score_hindsight
 from social_metrics.offline.bags import Bag
 from social_metrics.offline.inputs import InputOptions
 from social_metrics.offline.inputs.recording import bag_recording

@@ -31,7 +31,7 @@ def test_folders_are_conditions_and_the_files_repeat(tmp_path, capsys):
     for name in ("effects.csv", "means.csv", "effects.svg", "means.pdf"):
         assert (tmp_path / "a" / name).read_bytes() == (tmp_path / "b" / name).read_bytes()
     effects = pd.read_csv(tmp_path / "a" / "effects.csv", index_col="measure")
-    assert effects.index.tolist() == ["duration", "stops", "min_distance"]
+    assert effects.index.tolist() == ["duration", "min_distance", "stops"]
     assert effects.loc["duration", "difference_low"] < 2 < effects.loc["duration", "difference_high"]
     assert effects.loc["duration", "p_holm"] < 0.001 < 0.05 < effects.loc["min_distance", "p_holm"]
     assert np.isnan(effects.loc["stops", "p"])

@@ -1,5 +1,6 @@
-"""People's predicted spaces and groups' spaces as a grid of costs."""
+"""Advice for Nav2: a grid of costs for people's and groups' spaces, and a limit on the speed."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,15 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from social_metrics.core.arrays import Floats
-from social_metrics.core.scene import People
+from social_metrics.core.scene import People, RobotState
 from social_metrics.core.settings import Settings
+from social_metrics.core.vectors import norm
 from social_metrics.engagement.spaces import Group, intrusion
-from social_metrics.metrics.comfort import contact_distance
-from social_metrics.motion.prediction import distance_after, time_to_closest
+from social_metrics.metrics.comfort import contact_distance, least_pttc
+from social_metrics.motion.prediction import Course
 
 LETHAL = 100  # only for a body where it is now: a prediction must never trap the robot
 HIGHEST_SOCIAL_COST = 90
 _FADE = 0.5  # the share of its cost that a person's space has lost at the horizon
+_SPEED_STEP = 0.01  # m/s
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,11 +46,34 @@ def draw_costmap(centre: Floats, people: People, groups: Sequence[Group], settin
         ends = np.array([position, position + velocity * horizon])
         low, high = ends.min(axis=0) - reach, ends.max(axis=0) + reach
         window = slice(*np.searchsorted(y, (low[1], high[1]))), slice(*np.searchsorted(x, (low[0], high[0])))
-        r = position - points[window]
-        when = np.minimum(time_to_closest(r, velocity), horizon)
-        distance = distance_after(r, velocity, when)
-        depth = np.clip((reach - distance) / (reach - contact), 0, 1)
+        course = Course.of(position - points[window], velocity)
+        when = np.minimum(course.ttce, horizon)
+        depth = np.clip((reach - course.least_distance(horizon)) / (reach - contact), 0, 1)
         graded = HIGHEST_SOCIAL_COST * depth * (1 - _FADE * when / (horizon or 1))
-        in_body = np.hypot(r[..., 0], r[..., 1]) <= settings.comfort.body_radius
+        in_body = course.distance_squared <= settings.comfort.body_radius**2
         cost[window] = np.maximum(cost[window], np.where(in_body, LETHAL, graded))
     return Costmap(origin, resolution, np.rint(cost).astype(np.int8))
+
+
+def highest_limit(settings: Settings) -> float:
+    return min(settings.advisor.max_speed_limit, settings.robot.max_speed)
+
+
+def speed_limit(robot: RobotState, people: People, settings: Settings) -> float:
+    """The highest speed along the robot's way up to which, within the horizon, nobody's PTTC gets uncomfortable
+    and nobody is touched. It lies between the two limits of the settings, so it is never 0.
+    """
+    speed = float(norm(robot.velocity))
+    is_moving = speed >= settings.encounters.standing_speed
+    way = robot.velocity / speed if is_moving else np.array([math.cos(robot.yaw), math.sin(robot.yaw)])
+    highest = highest_limit(settings)
+    lowest = min(settings.advisor.min_speed_limit, highest)
+    speeds = np.linspace(lowest, highest, math.ceil((highest - lowest) / _SPEED_STEP) + 1)
+    r = people.position - robot.position
+    # Slowing down does nothing for someone who comes from behind.
+    ahead = r @ way > 0
+    course = Course.of(r[ahead], people.velocity[ahead] - speeds[:, None, None] * way)
+    horizon = settings.advisor.speed_horizon
+    fine = least_pttc(course, horizon)[0] >= settings.comfort.pttc_threshold
+    fine &= course.least_distance(horizon) >= contact_distance(settings)
+    return float(speeds[np.logical_and.accumulate(fine.all(axis=1))].max(initial=lowest))

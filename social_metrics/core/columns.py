@@ -1,0 +1,32 @@
+"""How a column of the results is declared. The tables, the manual's reference, the report and `compare` follow."""
+
+import dataclasses
+import enum
+from typing import Any, NamedTuple
+
+
+class Use(enum.Flag):
+    """Where a column appears, besides its table and the manual."""
+
+    NOWHERE = 0
+    OVERVIEW = enum.auto()  # the report's table of trials
+    DETAIL = enum.auto()  # the report's table of one trial's encounters
+    COMPARE = enum.auto()
+    EVERYWHERE = OVERVIEW | DETAIL | COMPARE
+
+
+class Column(NamedTuple):
+    unit: str
+    meaning: str
+    label: str = ""  # in the report and in figures
+    use: Use = Use.NOWHERE
+    digits: int = 2  # in the report
+
+
+def column(unit: str, meaning: str, label: str = "", use: Use = Use.NOWHERE, digits: int = 2) -> Any:
+    """Declare a field of a dataclass as a column."""
+    return dataclasses.field(metadata={"column": Column(unit, meaning, label, use, digits)})
+
+
+def columns_of(record: Any) -> dict[str, Column]:
+    return {field.name: field.metadata["column"] for field in dataclasses.fields(record)}

@@ -1,0 +1,85 @@
+"""What the live stage keeps of the robot and of each person, so that it can measure an encounter once it is over."""
+
+import bisect
+import math
+
+import numpy as np
+
+from social_metrics.core.arrays import Floats
+from social_metrics.core.settings import Settings
+from social_metrics.core.trajectories import Track
+from social_metrics.metrics.encounter import Encounter, measure
+from social_metrics.metrics.pair import Pair
+from social_metrics.metrics.running import Running
+from social_metrics.metrics.segmentation import Segmenter, Span
+from social_metrics.motion import line_fit
+from social_metrics.motion.spline import estimate
+
+
+class TrackLog:
+    """One agent's samples, each with the columns of `line_fit` up to the variances.
+
+    It may begin with a `recorded` track. Samples that are no newer than that track's end are then not added.
+    """
+
+    def __init__(self, recorded: Track | None = None) -> None:
+        self._times: list[float] = []
+        self._samples: list[Floats] = []
+        if recorded is not None:
+            unknown = np.full((len(recorded.t), 2), np.nan)
+            velocity = unknown if recorded.velocity is None else recorded.velocity
+            self._times = recorded.t.tolist()
+            self._samples = list(np.column_stack([recorded.t, recorded.position, velocity, unknown]))
+
+    def add(self, t: float, sample: Floats, keep_from: float) -> None:
+        if self._times and t <= self._times[-1]:
+            return
+        self._times.append(t)
+        self._samples.append(sample)
+        if stale := bisect.bisect_left(self._times, keep_from):
+            del self._times[:stale], self._samples[:stale]
+
+    def covering(self, start: float, end: float) -> Track:
+        """The fewest samples that reach from `start` to `end`."""
+        first, last = max(bisect.bisect_right(self._times, start) - 1, 0), bisect.bisect_left(self._times, end)
+        rows = np.array(self._samples[first : last + 1])
+        variances = rows[:, [line_fit.POSITION_VARIANCE] * 2 + [line_fit.VELOCITY_VARIANCE] * 2]
+        covariance = variances[..., None] * np.eye(4)
+        return Track.of(rows[:, line_fit.T], rows[:, line_fit.POSITION], rows[:, line_fit.VELOCITY], None, covariance)
+
+
+class OpenEncounter:
+    """One person's present encounter, or the wait for their next. Its size is bounded by the longest encounter."""
+
+    def __init__(self, person: str, settings: Settings) -> None:
+        self.recent = line_fit.NO_SAMPLES
+        self.running = Running()
+        self.segmenter = Segmenter(settings)
+        self.last_seen = self.others_near_at = -math.inf
+        self.is_near = False
+        self._person, self._settings, self._log = person, settings, TrackLog()
+
+    def add(self, t: float, sample: Floats, distance: float, others_near: bool, robot: TrackLog) -> Encounter | None:
+        """Take a sample, and return the encounter that it ends, if any."""
+        start = self.segmenter.start
+        self.last_seen, self.is_near = t, distance <= self._settings.encounters.near
+        self.others_near_at = t if others_near else self.others_near_at
+        self._log.add(t, sample, keep_from=start)
+        span = self.segmenter.step(t, distance)
+        if self.segmenter.start != start:
+            self.running.restart()
+        return span and self._measure(span, robot)
+
+    def finish(self, robot: TrackLog) -> Encounter | None:
+        """The open encounter of a person who is gone."""
+        span = self.segmenter.finish()
+        return span and self._measure(span, robot)
+
+    def _measure(self, span: Span, robot: TrackLog) -> Encounter | None:
+        """Once an encounter is over, all of its samples are the past, so it is measured as a recording would be."""
+        of_robot, of_person = (estimate(log.covering(span.start, span.end)) for log in (robot, self._log))
+        pair = Pair.while_both_seen(of_robot, of_person, self._settings)
+        if pair is None:
+            return None
+        steps = pair.steps(np.full(len(pair.t), span.approached))
+        return measure(self._person, span, pair, steps, others_near=self.others_near_at >= span.start)
