@@ -6,15 +6,18 @@ The formulas are those of `conflict` and `comfort`. They get the motion of the l
 import itertools
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats
+from social_metrics.core.scene import Scene
 from social_metrics.core.settings import Settings
 from social_metrics.core.settings.metrics import COMFORT_VARIABLES, ConflictSettings
 from social_metrics.core.vectors import TINY, dot, norm, or_zero
 from social_metrics.metrics import comfort, conflict
+from social_metrics.metrics.encounter import Encounter
 from social_metrics.metrics.segmentation import Kind, kinds
 from social_metrics.motion.line_fit import Estimates
 from social_metrics.motion.prediction import Course, abreast, unless_still
@@ -42,6 +45,25 @@ _START = np.array(list(_SO_FAR.values()))
 _IDLE_STEP = np.array([0, 0, 0, math.inf, 0, 0, 0])  # a row of `ConflictSteps` that changes nothing
 _NO_CONFLICT = np.array([math.nan] * 4 + [conflict.Reason.NO_CONFLICT])  # as the first fields of `Responsibility`
 _NO_MOTION = np.array([math.nan] * 4 + [conflict.Reason.NO_MOTION])
+
+
+class Finished(NamedTuple):
+    """An encounter, with the run of the tracker that it belongs to."""
+
+    run_id: str
+    frame: str
+    encounter: Encounter
+
+
+@dataclass(frozen=True, eq=False)
+class MetricsUpdate:
+    """What one update of the tracker gives. The columns are those of the messages, in the order of the scene's ids."""
+
+    scene: Scene
+    conflicts: Columns
+    comfort: Columns
+    finished: list[Finished]
+    velocity: Floats  # of each person, as given or else as estimated
 
 
 class Running:

@@ -4,8 +4,6 @@ import collections
 import itertools
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -20,31 +18,13 @@ from social_metrics.metrics.comfort import curvature
 from social_metrics.metrics.encounter import Encounter
 from social_metrics.metrics.open_encounter import OpenEncounter, TrackLog
 from social_metrics.metrics.pair import STEP_COLUMNS
+from social_metrics.metrics.running import Finished, MetricsUpdate
 from social_metrics.metrics.trial import Scored, Trial
 from social_metrics.motion import line_fit
 from social_metrics.motion.spline import interpolate
 
 ROBOT_MEMORY = 400  # updates over which the robot's curvature can be measured
 AVERAGED = ("intensity", "responsibility_robot", "responsibility_human")
-
-
-class Finished(NamedTuple):
-    """An encounter, with the run of the tracker that it belongs to."""
-
-    run_id: str
-    frame: str
-    encounter: Encounter
-
-
-@dataclass(frozen=True, eq=False)
-class MetricsUpdate:
-    """What one update of the tracker gives. The columns are those of the messages, in the order of the scene's ids."""
-
-    scene: Scene
-    conflicts: running.Columns
-    comfort: running.Columns
-    finished: list[Finished]
-    velocity: Floats  # of each person, as given or else as estimated
 
 
 class MetricsStage:

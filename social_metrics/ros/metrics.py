@@ -5,7 +5,8 @@ import time
 from rclpy.duration import Duration
 from rclpy.qos import QoSProfile
 
-from social_metrics.pipeline.metrics import Finished, MetricsStage
+from social_metrics.metrics.running import Finished
+from social_metrics.pipeline.metrics import MetricsStage
 from social_metrics.ros.node import StageNode
 from social_metrics.wire import metrics
 from social_metrics.wire.common import Message

@@ -8,7 +8,7 @@ from typing import Any
 from social_metrics.core.files import shipped
 from social_metrics.core.scene import Scene
 from social_metrics.metrics.encounter import VERDICTS
-from social_metrics.pipeline.metrics import Finished, MetricsUpdate
+from social_metrics.metrics.running import Finished, MetricsUpdate
 from social_metrics.wire.common import Fields, header_fields
 
 CONFLICTS = "social_metrics/msg/Conflicts"
