@@ -1,9 +1,11 @@
 """The launch files under the real `ros2 launch`."""
 
 import contextlib
+import itertools
 import os
 import shutil
 import signal
+import statistics
 import subprocess
 
 import pytest
@@ -69,18 +71,22 @@ def test_the_demo_tracks_people_keeps_to_its_names_and_ends_by_itself(live, laun
 def test_a_looping_bag_gives_the_same_tracks_again_and_no_command_leaves(live, launch):
     write_bag(Simulation(load_scenario("hallway_fast"), 0), live.folder / "bag")
     messages = live.collect(PEDESTRIANS, "/replay/pedestrians")
+    passes = {}
+
+    def differences():
+        """Between any two passes that share enough stamps. A busy machine drops other clouds in each."""
+        while messages:
+            if len((scene := decode_scene(messages.pop())).people):
+                passes.setdefault(scene.run_id, {})[scene.t] = scene.people.position[0]
+        for first, second in itertools.combinations(passes.values(), 2):
+            if len(shared := first.keys() & second.keys()) > 40:
+                return [abs(first[t] - second[t]).max() for t in shared]
+        return None
+
     with launch("replay.launch.py", f"bag:={live.folder}/bag", "loop:=true", "rate:=0.5"):
-        live.wait(lambda: len({message.run_id for message in messages}) >= 3, "two whole passes", 120)
+        assert statistics.median(live.wait(differences, "two passes", 240)) < 0.05
         assert topics_outside(live, "/replay") == set()
         assert not live.node.count_publishers("/replay/cmd_vel_in")
-    passes = {}
-    for scene in map(decode_scene, messages):
-        if len(scene.people):
-            passes.setdefault(scene.run_id, {})[scene.t] = scene.people.position[0]
-    first, second = list(passes.values())[:2]
-    shared = first.keys() & second.keys()
-    assert len(shared) > 40
-    assert max(abs(first[t] - second[t]).max() for t in shared) < 0.15
 
 
 def test_the_robots_graph_guards_the_base_broadcasts_records_and_respawns(live, launch):
