@@ -15,7 +15,9 @@ from social_metrics.safety.motion import Points, Pose
 from social_metrics.safety.surfaces import Surfaces
 from social_metrics.safety.view import View, whole_degrees
 
+_DEGREES = np.arange(360)
 _SILENT_SCANS = 3
+_NEW_DEGREES = 6  # of silence that are examined at once; fewer wait for the next keyframe
 _KEYFRAME_INTERVAL = 0.45  # s
 _KEYFRAME_SPACING, _KEYFRAMES = 0.8, 5  # m or rad between those that are kept
 _SAME_WALL = 0.1  # m
@@ -80,7 +82,7 @@ class DropoutDetector:
         self._keyframes: deque[_Keyframe] = deque(maxlen=_KEYFRAMES)
         self._here: _Viewpoint | None = None
         self._blur = self._range_max = 0.0
-        self.failed = self.unseen = self._may_emerge = np.zeros(360, bool)
+        self.failed = self.unseen = self._may_emerge = self._examined = np.zeros(360, bool)
 
     def add(self, view: View, t: float, base: Pose) -> None:
         pose, last = base.then(Pose(view.origin, 1 + 0j)), self._here
@@ -90,15 +92,18 @@ class DropoutDetector:
         self._range_max = view.beams.range_max
         self._silences.append(view.silent_degrees)
         sectors = _sectors(np.logical_and.reduce(self._silences), self._narrowest)
-        failed = self.failed & (sectors > 0)
+        is_silent = sectors > 0
+        self.failed, self.unseen = self.failed & is_silent, self.unseen & is_silent
         is_due = not self._keyframes or not 0 <= t - self._keyframes[-1].viewpoint.t < _KEYFRAME_INTERVAL
         if is_due and view.surfaces:
-            self._add_keyframe(view.surfaces, here, sectors > 0)
+            self._add_keyframe(view.surfaces, here, is_silent)
             surely, possibly = self._emerged(sectors) > _SOME_WALL
-            failed, self._may_emerge = failed | surely, possibly & ~_is_short_sighted(view.surfaces, self._silences[-1])
-        vanished = self._vanished(here, sectors)
-        self.failed = failed | (vanished > _WIDER_THAN_A_DOOR)
-        self.unseen = self.failed | _whole(sectors, self._may_emerge | (vanished > _SOME_WALL))
+            self.failed |= surely
+            self._may_emerge = possibly & (possibly.any() and not _is_short_sighted(view.surfaces, self._silences[-1]))
+        if is_due or np.count_nonzero(is_silent & ~self._examined) >= _NEW_DEGREES:
+            self._examined, vanished = is_silent, self._vanished(here, sectors)
+            self.failed |= vanished > _WIDER_THAN_A_DOOR
+            self.unseen = self.failed | _whole(sectors, self._may_emerge | (vanished > _SOME_WALL))
 
     def _add_keyframe(self, surfaces: Surfaces, here: _Viewpoint, silent: Bools) -> None:
         """A wall must have stayed in place to count. The floor, seen by a base that pitches, does not."""
@@ -118,7 +123,8 @@ class DropoutDetector:
 
     def _vanished(self, here: _Viewpoint, sectors: Ints) -> Floats:
         """For each degree, the metres of earlier walls that its sector should surely show."""
-        lost = [self._lost(each.walls, each.viewpoint, here, sectors)[0] for each in self._keyframes if sectors.any()]
+        keyframes = [each for each in self._keyframes if len(each.walls.rays)] if sectors.any() else []
+        lost = [self._lost(each.walls, each.viewpoint, here, sectors)[0] for each in keyframes]
         return np.maximum.reduce([np.zeros(360), *lost])
 
     def _emerged(self, sectors: Ints) -> Floats:
@@ -127,7 +133,8 @@ class DropoutDetector:
         walls, lost = _Walls.among(latest.surfaces, latest.is_fixed), np.zeros((2, 360))
         for each in older if sectors.any() else ():
             held = sectors * _has_held(sectors, each.silent)
-            lost = np.maximum(lost, self._lost(walls, latest.viewpoint, each.viewpoint, held))
+            if held.any():
+                lost = np.maximum(lost, self._lost(walls, latest.viewpoint, each.viewpoint, held))
         return lost
 
     def _lost(self, walls: _Walls, seen: _Viewpoint, missed: _Viewpoint, sectors: Ints) -> Floats:
@@ -152,11 +159,11 @@ class DropoutDetector:
         return np.array([np.bincount(sector, each, 361)[sectors] for each in counted])
 
 
-def _is_short_sighted(surfaces: Surfaces, is_silent: Bools) -> np.bool_:
+def _is_short_sighted(surfaces: Surfaces, is_silent: Bools) -> bool:
     """Whether a wall behind fades out as far off as anything is seen. Then one ahead may do the same."""
     is_far = surfaces.ranges > _WELL_WITHIN * surfaces.ranges[surfaces.is_wall].max(initial=0.0)
     degrees = whole_degrees(surfaces.bearings[surfaces.is_wall & is_far & (surfaces.rays.real < 0)])
-    return (_sectors(is_silent, _FADED_DEGREES)[(degrees[:, None] + [-2, 2]) % 360] > 0).any()
+    return bool(_sectors(is_silent, _FADED_DEGREES)[(degrees[:, None] + [-2, 2]) % 360].any())
 
 
 def _sectors(is_silent: Bools, narrowest: float) -> Ints:
@@ -174,5 +181,5 @@ def _whole(sectors: Ints, is_marked: Bools) -> Bools:
 def _has_held(sectors: Ints, was_silent: Bools) -> Bools:
     """The sectors that have not given way by two degrees. An opening shifts as the robot turns, or as things move."""
     is_regained = (sectors == 0) & was_silent
-    gave_way = is_regained & np.roll(is_regained, 1)
-    return was_silent & ~_whole(sectors, np.roll(gave_way, 1) | np.roll(gave_way, -2))
+    gave_way = is_regained & is_regained[_DEGREES - 1]
+    return was_silent & ~_whole(sectors, gave_way[_DEGREES - 1] | gave_way[(_DEGREES + 2) % 360])

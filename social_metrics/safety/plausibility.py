@@ -1,7 +1,6 @@
 """Holds the scans, the twist, the pose and the commands against each other, and names the one that misleads."""
 
 import cmath
-import math
 from collections import deque
 from typing import NamedTuple
 
@@ -72,7 +71,7 @@ class PlausibilityMonitor:
         self.dropouts = DropoutDetector(self._settings.dropout_degrees)
         self._pose = PoseCheck()
         self._frames: deque[_Frame] = deque()
-        self._verdict, self._in_a_row, self._compared = Verdict.UNDECIDED, 0, -math.inf
+        self._verdict, self._in_a_row = Verdict.UNDECIDED, 0
 
     @property
     def awaits_reset(self) -> bool:
@@ -143,11 +142,11 @@ class PlausibilityMonitor:
 
     def _compare(self, frame: _Frame) -> None:
         frames = self._frames
+        if frames and 0 <= frame.t - frames[-1].t < (_INTERVAL_IN_DOUBT if self._in_a_row else _INTERVAL):
+            return
         frames.append(frame)
         while not 0 <= frame.t - frames[0].t <= _LONGEST_SPAN:
             frames.popleft()
-        if 0 <= frame.t - self._compared < (_INTERVAL_IN_DOUBT if self._in_a_row else _INTERVAL):
-            return
         for earlier in reversed(frames):
             step = frame.pose.seen_from(earlier.pose)
             motion = Motion(step.position + (step.heading - 1) * frame.view.origin, cmath.phase(step.heading))
@@ -155,7 +154,7 @@ class PlausibilityMonitor:
                 break
         if max(abs(motion.shift), abs(motion.turn)) < _LEAST_MOTION:
             return
-        self._compared, span = frame.t, frame.t - earlier.t
+        span = frame.t - earlier.t
         if not (earlier.view.surfaces and frame.view.surfaces):
             return
         turn_error = _STAMP_ERROR * abs(frame.twist.yaw_rate - earlier.twist.yaw_rate)
@@ -169,7 +168,7 @@ class PlausibilityMonitor:
             verdict is Verdict.HALTED and slowed > _HARD_BRAKING * span
         ):
             verdict = Verdict.UNDECIDED
-        self._weigh(verdict, is_enough or span > 0.9 * _LONGEST_SPAN)
+        self._weigh(verdict, is_enough or span > _LONGEST_SPAN - 2 * _INTERVAL)
 
     def _weigh(self, verdict: Verdict, is_full_span: bool) -> None:
         repeats = self._repeats

@@ -115,6 +115,7 @@ class ScanReader:
             own_body=self._directions[is_own],
             beams=Beams(self._bearings, scan.ranges, self._unmasked & ~is_own, answers, step, scan.range_max),
             widest_open=math.radians(self._settings.unanswered_degrees),
+            looking_degrees=self._unmasked_degrees & ~self._own_body,
         )
 
     def _lay_out(self, scan: Scan, mounting: Transform) -> None:
@@ -129,6 +130,10 @@ class ScanReader:
         masks = self._settings.masked_degrees
         for first, last in zip(masks[::2], masks[1::2], strict=True):
             self._unmasked &= (degrees - first) % 360 > (last - first) % 360
+        step = abs(scan.angle_increment)
+        across = step * np.linspace(-0.5, 0.5, 2 + math.floor(min(math.degrees(step), 360)))
+        self._unmasked_degrees = np.zeros(360, bool)
+        self._unmasked_degrees[whole_degrees(self._bearings[self._unmasked, None] + across)] = True
         nearest = self._origin + self._directions[self._unmasked] * scan.range_min
         is_on_robot = self._footprint.gaps(np.array([self._origin]))[0] < LEG_WIDTH
         self.dead_zone = float(self._footprint.gaps(nearest).max(initial=0.0)) if is_on_robot else 0.0

@@ -1,7 +1,6 @@
 """What one scan shows, and what it does not."""
 
 import functools
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,6 +29,7 @@ class View:
         returns: How many beams end on something other than the robot.
         own_body: The directions in which the scanner sees what is taken for the robot itself.
         widest_open: The widest sector of failed beams that may mean that nothing is in range.
+        looking_degrees: For each whole degree, whether beams go out there, past the masks and the robot itself.
         dropouts: For each whole degree, whether beams without a return may have failed, whatever the scan says.
     """
 
@@ -44,6 +44,7 @@ class View:
     own_body: Points
     beams: Beams
     widest_open: float
+    looking_degrees: Bools
     dropouts: Bools | None = None
 
     @property
@@ -88,11 +89,9 @@ class View:
     @property
     def silent_degrees(self) -> Bools:
         """The whole degrees in which the scanner looks out, and has nothing but strays."""
-        is_looking = np.zeros(360, bool)
-        across = self.beams.step * np.linspace(-0.5, 0.5, 2 + math.floor(math.degrees(self.beams.step)))
-        is_looking[whole_degrees(self.beams.bearings[self.beams.looking, None] + across)] = True
-        is_looking[whole_degrees(np.angle(self.points - self.origin))] = False
-        return is_looking
+        is_silent = self.looking_degrees.copy()
+        is_silent[whole_degrees(np.angle(self.points - self.origin))] = False
+        return is_silent
 
     @functools.cached_property
     def shows_one_thing_at_most(self) -> bool:
