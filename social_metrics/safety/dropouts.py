@@ -29,7 +29,6 @@ _SURE_SHARE, _SURE_RANGE = 0.4, 5.0  # of its stated range, but at most these me
 _SURE_SLANT = 0.35  # the sine of an angle at which it does
 _FACING = 0.7  # the cosine of the angle between the robot's way and a wall's normal
 _RELEVANT_RANGE = 10.0  # m
-_FADED_DEGREES = 10
 _SOME_WALL = 0.4  # m
 _WIDER_THAN_A_DOOR = 2.0  # m
 
@@ -91,18 +90,22 @@ class DropoutDetector:
         self._here = here = _Viewpoint(t, pose, last.turning + self._blur if last else 0.0)
         self._range_max = view.beams.range_max
         self._silences.append(view.silent_degrees)
-        sectors = _sectors(np.logical_and.reduce(self._silences), self._narrowest)
+        # A narrower sector is not called failed, but it may be on its way there.
+        sectors = _sectors(np.logical_and.reduce(self._silences), self._narrowest / 2)
         is_silent = sectors > 0
-        self.failed, self.unseen = self.failed & is_silent, self.unseen & is_silent
+        is_wide = is_silent & (np.bincount(sectors)[sectors] > self._narrowest)
+        self.failed, self.unseen = self.failed & is_wide, self.unseen & is_silent
         is_due = not self._keyframes or not 0 <= t - self._keyframes[-1].viewpoint.t < _KEYFRAME_INTERVAL
         if is_due and view.surfaces:
             self._add_keyframe(view.surfaces, here, is_silent)
             surely, possibly = self._emerged(sectors) > _SOME_WALL
-            self.failed |= surely
-            self._may_emerge = possibly & (possibly.any() and not _is_short_sighted(view.surfaces, self._silences[-1]))
+            self.failed |= surely & is_wide
+            if possibly.any() and _is_short_sighted(view.surfaces, sectors):
+                possibly[:] = False
+            self._may_emerge = surely | (possibly & is_wide)
         if is_due or np.count_nonzero(is_silent & ~self._examined) >= _NEW_DEGREES:
             self._examined, vanished = is_silent, self._vanished(here, sectors)
-            self.failed |= vanished > _WIDER_THAN_A_DOOR
+            self.failed |= is_wide & (vanished > _WIDER_THAN_A_DOOR)
             self.unseen = self.failed | _whole(sectors, self._may_emerge | (vanished > _SOME_WALL))
 
     def _add_keyframe(self, surfaces: Surfaces, here: _Viewpoint, silent: Bools) -> None:
@@ -159,11 +162,11 @@ class DropoutDetector:
         return np.array([np.bincount(sector, each, 361)[sectors] for each in counted])
 
 
-def _is_short_sighted(surfaces: Surfaces, is_silent: Bools) -> bool:
+def _is_short_sighted(surfaces: Surfaces, sectors: Ints) -> bool:
     """Whether a wall behind fades out as far off as anything is seen. Then one ahead may do the same."""
     is_far = surfaces.ranges > _WELL_WITHIN * surfaces.ranges[surfaces.is_wall].max(initial=0.0)
     degrees = whole_degrees(surfaces.bearings[surfaces.is_wall & is_far & (surfaces.rays.real < 0)])
-    return bool(_sectors(is_silent, _FADED_DEGREES)[(degrees[:, None] + [-2, 2]) % 360].any())
+    return bool(sectors[(degrees[:, None] + [-2, 2]) % 360].any())
 
 
 def _sectors(is_silent: Bools, narrowest: float) -> Ints:

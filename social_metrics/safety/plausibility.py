@@ -11,6 +11,7 @@ from social_metrics.core.settings.guard import GuardSettings
 from social_metrics.safety.decision import Cause
 from social_metrics.safety.dropouts import DropoutDetector
 from social_metrics.safety.footprint import Footprint
+from social_metrics.safety.lost_obstacles import LostObstacles
 from social_metrics.safety.motion import REST, Pose, Twist
 from social_metrics.safety.odometry_checks import PoseCheck, TwistRepeats
 from social_metrics.safety.scan_matching import Motion, Verdict, compare
@@ -19,11 +20,18 @@ from social_metrics.safety.view import View
 _INTERVAL, _INTERVAL_IN_DOUBT = 0.28, 0.15  # s between comparisons
 _LONGEST_SPAN = 2.0  # s between two scans that are compared
 _ENOUGH_TRAVEL, _ENOUGH_TURN = 0.6, 0.25  # m, rad
-_LEAST_MOTION = 0.15  # m or rad
+_LEAST_TRAVEL, _LEAST_TURN = 0.2, 0.15
 _STAMP_ERROR = 0.1  # s
 _HARD_BRAKING = 0.8  # m/s^2 at which wheels may skid
-_FINDINGS = 2  # in a row, each from a stretch of the way of its own, that make a fault
-_WEAK_FINDINGS = 4
+_CERTAIN = 12  # the evidence that makes a fault
+_EVIDENCE = {
+    Verdict.TURNED: 6,
+    Verdict.MIRRORED: 6,
+    Verdict.HALTED: 6,
+    Verdict.SLOWER: 6,
+    Verdict.OBJECTS_TURNED: 4,
+    Verdict.FAR_WALL_TURNED: 3,
+}
 _DEADBAND = 0.15  # m/s to which a base need not respond
 _RESPONSE = 0.5  # s beyond its delay
 _FIRST_RESPONSE = 5.0  # s for a base that has not yet been heard to move, and may still be starting
@@ -69,9 +77,10 @@ class PlausibilityMonitor:
     def reset(self) -> None:
         self.contradiction: Cause | None = None
         self.dropouts = DropoutDetector(self._settings.dropout_degrees)
+        self.lost_obstacles = LostObstacles()
         self._pose = PoseCheck()
         self._frames: deque[_Frame] = deque()
-        self._verdict, self._in_a_row = Verdict.UNDECIDED, 0
+        self._verdict, self._evidence, self._found = Verdict.UNDECIDED, 0, 0.0
 
     @property
     def awaits_reset(self) -> bool:
@@ -106,7 +115,7 @@ class PlausibilityMonitor:
                 self.has_resumed |= self._was_unresponsive or max(speed, before) < min(_DEADBAND, asked - _DEADBAND)
             if self._event or self._frozen_twist:
                 self._frames.clear()  # What odometry said of them is void.
-                self._in_a_row = 0
+                self._evidence = 0
             self._frozen_twist, self._was_unresponsive = None, False
         self._repeats.add(twist, now)
         self._pose.add(odometry)
@@ -117,6 +126,7 @@ class PlausibilityMonitor:
         """A scan is looked at only in the call after the next, so that this never delays a stop for what it shows."""
         for frame in self._unchecked[: self._due]:
             self.dropouts.add(frame.view, frame.t, frame.pose)
+            self.lost_obstacles.add(frame.view, frame.pose)
             self._compare(frame)
         del self._unchecked[: self._due]
         self._due = len(self._unchecked)
@@ -142,9 +152,11 @@ class PlausibilityMonitor:
 
     def _compare(self, frame: _Frame) -> None:
         frames = self._frames
-        if frames and 0 <= frame.t - frames[-1].t < (_INTERVAL_IN_DOUBT if self._in_a_row else _INTERVAL):
+        if frames and 0 <= frame.t - frames[-1].t < (_INTERVAL_IN_DOUBT if self._evidence else _INTERVAL):
             return
         frames.append(frame)
+        if frame.t - self._found > _LONGEST_SPAN + _INTERVAL:
+            self._evidence = 0
         while not 0 <= frame.t - frames[0].t <= _LONGEST_SPAN:
             frames.popleft()
         for earlier in reversed(frames):
@@ -152,7 +164,7 @@ class PlausibilityMonitor:
             motion = Motion(step.position + (step.heading - 1) * frame.view.origin, cmath.phase(step.heading))
             if is_enough := abs(motion.shift) > _ENOUGH_TRAVEL or abs(motion.turn) > _ENOUGH_TURN:
                 break
-        if max(abs(motion.shift), abs(motion.turn)) < _LEAST_MOTION:
+        if abs(motion.shift) < _LEAST_TRAVEL and abs(motion.turn) < _LEAST_TURN:
             return
         span = frame.t - earlier.t
         if not (earlier.view.surfaces and frame.view.surfaces):
@@ -172,20 +184,18 @@ class PlausibilityMonitor:
 
     def _weigh(self, verdict: Verdict, is_full_span: bool) -> None:
         repeats = self._repeats
-        if verdict in (Verdict.CONFIRMED, Verdict.UNDECIDED):
-            if self._verdict is Verdict.POSSIBLY_TURNED:
-                self._in_a_row = max(self._in_a_row - 1, 0)
-            elif is_full_span:
-                self._in_a_row = 0
-            if verdict is Verdict.CONFIRMED and is_full_span:
-                self.confirmations, self._is_confirmed = self.confirmations + 1, True
+        if verdict is Verdict.CONFIRMED and is_full_span:
+            self.confirmations, self._is_confirmed, self._evidence = self.confirmations + 1, True, 0
+        if verdict is Verdict.UNEXPLAINED and self._verdict is Verdict.OBJECTS_TURNED:
+            self._evidence = max(self._evidence - _EVIDENCE[self._verdict], 0)
+        if verdict not in _EVIDENCE:
             return
-        # One bump or skid must not be counted twice.
+        # One bump or skid must not be counted twice, so the next comparison begins here.
         self._frames = deque([self._frames[-1]])
-        is_alike = verdict is self._verdict or {verdict, self._verdict} == {Verdict.TURNED, Verdict.HALTED}
-        self._verdict, self._in_a_row = verdict, self._in_a_row * is_alike + 1
-        needed = _WEAK_FINDINGS if verdict is Verdict.POSSIBLY_TURNED else _FINDINGS
-        if self._in_a_row < needed or self._frozen_twist is not None:
+        is_alike = (verdict is Verdict.SLOWER) == (self._verdict is Verdict.SLOWER)
+        self._verdict, self._found = verdict, self._frames[0].t
+        self._evidence = self._evidence * is_alike + _EVIDENCE[verdict]
+        if self._evidence < _CERTAIN or self._frozen_twist is not None:
             return
         if verdict is Verdict.SLOWER:
             if repeats.has_changed or self.confirmations:

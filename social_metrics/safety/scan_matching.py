@@ -30,7 +30,9 @@ _MAJORITY = 4  # times as much evidence for a motion as against it
 _CLEARLY_BETTER = 1.3
 _RIGID = 0.7  # share of the returns that contradict odometry, which one other motion must explain
 _STRAYS = 1
-_SAME_MOTION = 0.15  # share of the travel
+_SCALES = np.linspace(0.92, 1.08, 5)
+_BESIDE_A_WALL = 0.3  # m
+_LANE = 0.7  # m to each side
 _QUARTER_TURNS = np.array([-1, 1j, -1j])
 
 
@@ -43,12 +45,14 @@ class Motion(NamedTuple):
 
 class Verdict(enum.Enum):
     UNDECIDED = enum.auto()
+    UNEXPLAINED = enum.auto()  # Small things move, as people do.
     CONFIRMED = enum.auto()
     TURNED = enum.auto()  # The walls move another way than they should.
     MIRRORED = enum.auto()  # They turn the wrong way.
     HALTED = enum.auto()  # They stand still.
     SLOWER = enum.auto()  # Some wall moves too little, as the floor or a vehicle ahead may.
-    POSSIBLY_TURNED = enum.auto()  # Only one far wall, or a few small things, move another way.
+    FAR_WALL_TURNED = enum.auto()  # Only one far wall moves another way, as the floor may.
+    OBJECTS_TURNED = enum.auto()  # No wall tells, but what is in the way moves as if the scanner faced another side.
 
 
 class _Fit(NamedTuple):
@@ -128,19 +132,23 @@ class _ScanPair:
         return self._verdict(Motion(shifts[best], turns[best]), bool(may_be_floor))
 
     def by_objects(self, allowed: _Fit, shift: complex, turn: float) -> Verdict:
-        """One person may be all there is to see. Someone who walks does not move as one piece, nor just so fast."""
-        if self._travel < 2 * _LEAST_TRAVEL:
+        """One person in the way may be all there is to see. Someone who walks does not move just so, in one piece."""
+        walls, objects = self._rays[self.lengths > 0], np.flatnonzero(allowed.contradicts & (self.lengths == 0))
+        objects = objects[(np.abs(self._rays[objects, None] - walls) > _BESIDE_A_WALL).all(axis=1)]
+        if self._travel < 2 * _LEAST_TRAVEL or len(objects) < 2:
             return Verdict.UNDECIDED
-        scales = np.array([1 - _SAME_MOTION / 2, 1, 1 + _SAME_MOTION / 2])
         # The slip across the path is the one that the walls showed.
         slip = 1j * self._way * (shift / self._way).imag
-        shifts = np.outer(_QUARTER_TURNS, scales).ravel() * self._odometry.shift + slip
-        fits, contradicts = self.judge(shifts, np.full(len(shifts), turn))
-        pro, contra = (fits & allowed.contradicts).sum(axis=1), (contradicts & allowed.fits).sum(axis=1)
-        is_rigid = (pro >= max(2, _RIGID * (np.count_nonzero(allowed.contradicts) - _STRAYS))) & (
-            pro > _MAJORITY * contra
-        )
-        return Verdict.POSSIBLY_TURNED if is_rigid.any() else Verdict.UNDECIDED
+        shifts = np.outer(_QUARTER_TURNS, _SCALES).ravel() * self._odometry.shift + slip
+        local = self._rays[objects] * np.exp(-1j * np.angle(shifts))[:, None]
+        is_in_the_way = (local.real > 0) & (np.abs(local.imag) < _LANE)
+        is_candidate = is_in_the_way.any(axis=1)
+        if not is_candidate.any():
+            return Verdict.UNEXPLAINED
+        fits, contradicts = self.judge(shifts[is_candidate], np.full(np.count_nonzero(is_candidate), turn))
+        pro, contra = fits[:, objects].sum(axis=1), (contradicts & allowed.fits).sum(axis=1)
+        is_rigid = (pro >= max(2, _RIGID * (len(objects) - _STRAYS))) & (pro > _MAJORITY * contra)
+        return Verdict.OBJECTS_TURNED if is_rigid.any() else Verdict.UNEXPLAINED
 
     def _bounded(self, motion: Motion) -> Motion:
         shift, turn = motion.shift / self._way, self._odometry.turn
@@ -159,7 +167,7 @@ class _ScanPair:
         is_reversed = abs(shift + self._travel) < (1 - _LEAST_SCALE) * self._travel
         is_aside = abs(shift.imag) > self._slip * min(abs(shift) / max(self._travel, _LEAST_SLIP), 1.0) > _LEAST_SLIP
         if max(abs(shift) / _MOST_SCALE, _LEAST_TRAVEL) < self._travel and (is_reversed or is_aside):
-            return Verdict.POSSIBLY_TURNED if may_be_floor else Verdict.TURNED
+            return Verdict.FAR_WALL_TURNED if may_be_floor else Verdict.TURNED
         share = (abs(shift) + abs(seen.turn)) / (self._travel + abs(turn))
         if share < _LEAST_SCALE / 2 and not may_be_floor:
             return Verdict.HALTED

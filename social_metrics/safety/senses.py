@@ -37,7 +37,8 @@ _COVERING_SCANS = 3  # a cover takes a moment to fall, and does not wait for a s
 class Sighting(NamedTuple):
     """A view, with the time and the dead-reckoned pose of the middle of its sweep.
 
-    `faint_points` are the view's lone points that may be real. They slow the robot, but never stop it.
+    `faint_points` are the view's lone points that may be real, and things ahead that have ceased to give returns.
+    They slow the robot, but never stop it.
     """
 
     view: View
@@ -139,7 +140,9 @@ class Senses:
             if (dropouts := self.plausibility.dropouts.unseen).any():
                 view = dataclasses.replace(view, dropouts=dropouts)
             self.plausibility.add_scan(view, t, pose)
-            self._sightings.append(Sighting(view, t, pose, scan.duration / 2, self._faint_points(view, t, pose)))
+            lost = (self.plausibility.lost_obstacles.points - pose.position) / pose.heading
+            faint = np.concatenate((self._faint_points(view, t, pose), lost))
+            self._sightings.append(Sighting(view, t, pose, scan.duration / 2, faint))
             while self._sightings[0].t < t - _MEMORY:
                 self._sightings.popleft()
 

@@ -80,5 +80,7 @@ class Surfaces:
         apart, normals, is_wall = rays - self.rays[nearest], self.normals[nearest], self.is_wall[nearest]
         offsets = (apart * normals.conj()).real
         is_in_view = np.abs(bearings - self.bearings[nearest]) < 1.5 * self._step
-        distances = np.abs(np.where(is_wall & is_in_view, offsets, apart))
+        # Two scans meet a small thing at places that may lie a beam apart.
+        aside = np.abs((apart * normals.conj()).imag) - self._step * self.ranges[nearest]
+        distances = np.maximum(np.abs(offsets), np.where(is_wall & is_in_view, 0.0, aside))
         return Match(nearest, normals, offsets, distances, is_wall, is_in_view)

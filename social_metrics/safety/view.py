@@ -86,7 +86,7 @@ class View:
         )
         return Surfaces(rays, self.spacing) if len(rays) else None
 
-    @property
+    @functools.cached_property
     def silent_degrees(self) -> Bools:
         """The whole degrees in which the scanner looks out, and has nothing but strays."""
         is_silent = self.looking_degrees.copy()

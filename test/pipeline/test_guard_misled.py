@@ -13,7 +13,7 @@ from social_metrics.safety.motion import REST
 from social_metrics.safety.scan import Scan
 from support import misleading_sensors as trials
 from support.guard_rig import Rig, ranges_with, scan_of, under_way
-from support.guard_world import Base, Run, World, room
+from support.guard_world import Base, Run, Walker, World, room
 
 FAST = (2.8, 0, 0)
 HALL = {"plain hall": trials.PLACES["plain hall"]}
@@ -82,6 +82,20 @@ def test_a_scanner_that_loses_a_hall_as_near_behind_as_ahead_is_only_short_sight
 def test_a_narrow_wedge_that_could_be_the_scanners_reach_slows_it_unless_the_settings_allow_it():
     assert run_in(trials.PLACES["hall"], wedge(30)).drive(FAST, 5).decisions[-1].reason == "unseen_sector"
     assert run_in(trials.PLACES["hall"], wedge(30), dropout_degrees=35).drive(FAST, 5).decisions[-1].state == "clear"
+
+
+def test_someone_whom_a_few_failed_beams_hide_at_the_end_of_a_hall_is_remembered():
+    run = run_in(HALL["plain hall"], wedge(12, start=1.5))
+    run.world.walkers.append(Walker(9 + 0j, 0j))
+    assert max(run.drive(FAST, 12).speeds) > 2
+    assert run.clearances().min() > 0
+    assert run.position.real > 7
+
+
+@pytest.mark.parametrize("cut", [90, 180], ids=["270 degrees", "180 degrees"])
+def test_walls_that_end_where_the_view_does_are_no_things_that_move_with_the_robot(cut):
+    run = run_in(HALL["plain hall"], masked_degrees=[180 - cut / 2, cut / 2 - 180]).drive(FAST, 5)
+    assert min(run.speeds[150:]) == pytest.approx(2.8)
 
 
 def test_a_door_that_opens_onto_open_ground_is_passed():

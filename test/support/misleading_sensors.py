@@ -13,7 +13,7 @@ from social_metrics.safety.decision import CYCLE, STOP
 from social_metrics.safety.motion import REST, Twist
 from social_metrics.safety.scan import Scan
 from support.guard_trials import random_base
-from support.guard_world import Run, Scanner, Walker, World, room
+from support.guard_world import Gait, Run, Scanner, Walker, World, room
 
 REASONS = {"scan_misaligned", "scan_obstructed", "odometry_frozen", "odometry_inconsistent"}
 _LASTING = REASONS - {"odometry_frozen"}
@@ -248,7 +248,16 @@ def _wandering(trial, strafes=False):
 
 
 def open_places(seed):
-    return _wandering(Trial(seed, OPEN_PLACES | PLACES, has_person=False))
+    """In turn with a view all round, of 270 degrees and of 180."""
+    trial = Trial(seed, OPEN_PLACES | PLACES, has_person=False)
+
+    def narrow(scan):
+        cut = len(scan.ranges) * (seed % 3) // 8
+        ranges = scan.ranges[cut : len(scan.ranges) - cut]
+        return dataclasses.replace(scan, angle_min=scan.angle_min + cut * scan.angle_increment, ranges=ranges)
+
+    trial.on_scan = narrow
+    return _wandering(trial)
 
 
 def short_sighted_scanner(seed):
@@ -284,14 +293,18 @@ def poor_odometry(seed):
 
 
 def crowd(seed):
-    """Up to 20 walkers. In half of the runs they all go the robot's way, at its speed or twice that."""
+    """Up to 20 walkers. In half of the runs they all go the robot's way, at its speed or twice that.
+
+    In a third they wear long coats, and so move as one piece.
+    """
     trial = Trial(seed, {"open ground": OPEN_PLACES["open ground"]} | PLACES, has_person=False)
     random = trial.random
     pace = min(trial.speed * random.choice([1, 2]), 2.0)
     for _ in range(random.choice([1, 2, 6, 20])):
         start = complex(random.uniform(-5, 8), random.choice([-1, 1]) * random.uniform(0.8, 1.4))
         velocity = pace + 0j if seed % 2 else cmath.rect(random.uniform(0.5, 1.8), random.uniform(0, math.tau))
-        trial.run.world.walkers.append(Walker(start, velocity, random.uniform(0, math.tau)))
+        gait = Gait() if seed % 3 else Gait(swing=0.0, stance=0.0, radius=0.2)
+        trial.run.world.walkers.append(Walker(start, velocity, random.uniform(0, math.tau), gait))
     return trial.drive(f"{len(trial.run.world.walkers)} walkers at {pace * (seed % 2)}", 8)
 
 
