@@ -23,6 +23,7 @@ _ENOUGH_TRAVEL, _ENOUGH_TURN = 0.6, 0.25  # m, rad
 _LEAST_TRAVEL, _LEAST_TURN = 0.2, 0.15
 _STAMP_ERROR = 0.1  # s
 _HARD_BRAKING = 0.8  # m/s^2 at which wheels may skid
+_UNSTEADY = 0.3  # m/s^2
 _CERTAIN = 12  # the evidence that makes a fault
 _EVIDENCE = {
     Verdict.TURNED: 6,
@@ -30,7 +31,7 @@ _EVIDENCE = {
     Verdict.HALTED: 6,
     Verdict.SLOWER: 6,
     Verdict.OBJECTS_TURNED: 4,
-    Verdict.FAR_WALL_TURNED: 3,
+    Verdict.ONE_WALL_TURNED: 3,
 }
 _DEADBAND = 0.15  # m/s to which a base need not respond
 _RESPONSE = 0.5  # s beyond its delay
@@ -170,9 +171,10 @@ class PlausibilityMonitor:
         if not (earlier.view.surfaces and frame.view.surfaces):
             return
         turn_error = _STAMP_ERROR * abs(frame.twist.yaw_rate - earlier.twist.yaw_rate)
-        verdict = compare(earlier.view.surfaces, frame.view.surfaces, motion, turn_error)
+        speeds = [self._footprint.speed(each.twist) for each in frames if each.t >= earlier.t]
+        slowed, may_pitch = speeds[0] - speeds[-1], max(speeds) - min(speeds) > _UNSTEADY * span
+        verdict = compare(earlier.view.surfaces, frame.view.surfaces, motion, turn_error, may_pitch)
         is_repeated = self._repeats.since < frame.t - min(span, _RESPONSE)
-        slowed = self._footprint.speed(earlier.twist) - self._footprint.speed(frame.twist)
         # In a plain hall a scanner that is turned aside sees no motion either, but that one never saw any.
         if verdict is Verdict.HALTED and is_repeated and (self._is_confirmed or not self._repeats.has_changed):
             verdict = Verdict.SLOWER

@@ -24,7 +24,7 @@ _LEAST_SLIP = 0.02  # m or rad
 _LEAST_TRAVEL = 0.1  # m that have a direction
 _WALL = 1.5  # m of wall: no person is so wide
 _LONGEST_PIECE = 0.3  # m of wall for which one return may speak
-_NEAR = 2.5  # m: further off, one straight wall may be the floor, seen on a ramp or by a base that pitches
+_NEAR = 2.5  # m: further off, one straight wall may be the floor, as on a ramp
 _PARALLEL = 0.9  # the length of the mean of some normals
 _MAJORITY = 4  # times as much evidence for a motion as against it
 _CLEARLY_BETTER = 1.3
@@ -51,7 +51,7 @@ class Verdict(enum.Enum):
     MIRRORED = enum.auto()  # They turn the wrong way.
     HALTED = enum.auto()  # They stand still.
     SLOWER = enum.auto()  # Some wall moves too little, as the floor or a vehicle ahead may.
-    FAR_WALL_TURNED = enum.auto()  # Only one far wall moves another way, as the floor may.
+    ONE_WALL_TURNED = enum.auto()  # Only one wall moves another way, as the floor may.
     OBJECTS_TURNED = enum.auto()  # No wall tells, but what is in the way moves as if the scanner faced another side.
 
 
@@ -62,8 +62,8 @@ class _Fit(NamedTuple):
     contradicts: Bools
 
 
-def compare(earlier: Surfaces, later: Surfaces, odometry: Motion, turn_error: float) -> Verdict:
-    """`turn_error` is what an error in the stamps may add to odometry's turn."""
+def compare(earlier: Surfaces, later: Surfaces, odometry: Motion, turn_error: float, may_pitch: bool) -> Verdict:
+    """`turn_error` is what wrong stamps may add to odometry's turn. A base `may_pitch` as its speed changes."""
     pair = _ScanPair(earlier, later, odometry, turn_error)
     shift, turn = pair.align(np.array([odometry.shift]), np.array([odometry.turn]), is_bounded=True)
     fits, contradicts = pair.judge(np.append(shift, 0), np.append(turn, 0))
@@ -72,7 +72,7 @@ def compare(earlier: Surfaces, later: Surfaces, odometry: Motion, turn_error: fl
         return Verdict.CONFIRMED
     if np.count_nonzero(allowed.contradicts) < 2:
         return Verdict.UNDECIDED
-    if pair.lengths @ allowed.contradicts > _WALL and (verdict := pair.by_walls(allowed)):
+    if pair.lengths @ allowed.contradicts > _WALL and (verdict := pair.by_walls(allowed, may_pitch)):
         return verdict
     return pair.by_objects(allowed, shift[0], turn[0])
 
@@ -115,7 +115,7 @@ class _ScanPair:
         is_off = (np.abs(match.offsets) > 1.5 * self._noise) & ((match.offsets > 0) | is_behind)
         return _Fit(match.distances < self._noise, np.where(match.is_in_view, is_off, self.lengths == 0))
 
-    def by_walls(self, allowed: _Fit) -> Verdict | None:
+    def by_walls(self, allowed: _Fit, may_pitch: bool) -> Verdict | None:
         shift, turn = self._odometry
         # Where walls leave a direction open, several starts fit equally well. Then the first of them counts.
         starts = np.array([0, 1, -1, 1j, -1j, 1, -1]) * shift, np.array([0, 1, 1, 1, 1, -1, -1]) * turn
@@ -128,7 +128,7 @@ class _ScanPair:
             return None
         lengths = (fits[best] & allowed.contradicts) * self.lengths
         is_one_line = abs(lengths @ self._normals) > _PARALLEL * lengths.sum()
-        may_be_floor = is_one_line and lengths @ (np.abs(self._rays) < _NEAR) < _WALL
+        may_be_floor = is_one_line and (may_pitch or lengths @ (np.abs(self._rays) < _NEAR) < _WALL)
         return self._verdict(Motion(shifts[best], turns[best]), bool(may_be_floor))
 
     def by_objects(self, allowed: _Fit, shift: complex, turn: float) -> Verdict:
@@ -167,7 +167,7 @@ class _ScanPair:
         is_reversed = abs(shift + self._travel) < (1 - _LEAST_SCALE) * self._travel
         is_aside = abs(shift.imag) > self._slip * min(abs(shift) / max(self._travel, _LEAST_SLIP), 1.0) > _LEAST_SLIP
         if max(abs(shift) / _MOST_SCALE, _LEAST_TRAVEL) < self._travel and (is_reversed or is_aside):
-            return Verdict.FAR_WALL_TURNED if may_be_floor else Verdict.TURNED
+            return Verdict.ONE_WALL_TURNED if may_be_floor else Verdict.TURNED
         share = (abs(shift) + abs(seen.turn)) / (self._travel + abs(turn))
         if share < _LEAST_SCALE / 2 and not may_be_floor:
             return Verdict.HALTED

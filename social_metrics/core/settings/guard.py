@@ -54,7 +54,7 @@ class GuardSettings(Section):
     dropout_degrees: float = setting(
         20.0,
         "degrees",
-        "A wider sector without returns has failed if walls vanish into it or come out of it",
+        "A wider sector that swallows walls or gives them up has failed; from half this width it slows the robot",
         low=5,
         high=360,
     )
