@@ -7,7 +7,7 @@ from social_metrics.core.frames import Mountings, Transform
 from social_metrics.core.sensors import Cloud
 from social_metrics.core.settings import Settings
 from social_metrics.perception.lidar.detector import Detector
-from social_metrics.perception.lidar.person_score import PERSON_SIZED
+from social_metrics.perception.lidar.shapes import PERSON_SIZED
 from social_metrics.sim.hardware import Rig
 from social_metrics.sim.scenario import Person, Robot, Scenario, Step, Wall
 from social_metrics.sim.simulation import Simulation

@@ -15,8 +15,7 @@ from social_metrics.offline.bags import Bag
 from social_metrics.offline.bags.folder import bag_stem
 from social_metrics.offline.input_options import InputOptions
 from social_metrics.offline.inputs.other_tracker import scenes_of_people
-from social_metrics.offline.inputs.runs import join_runs
-from social_metrics.offline.inputs.steps import scenes_of_tracks
+from social_metrics.offline.inputs.scenes import join_runs, scenes_of_tracks
 from social_metrics.offline.sensor_topics import packet_remedy
 from social_metrics.offline.tables import read_tracks
 from social_metrics.wire.cloud import CLOUD

@@ -1,1 +1,1 @@
-"""People in one cloud. `detector` runs `sweep`, `segmentation`, `shapes` and `person_score`, in that order."""
+"""People in one cloud. `detector` runs `sweep`, `segmentation` and `shapes`, in that order."""

@@ -9,9 +9,8 @@ from social_metrics.core.detections import Detections
 from social_metrics.core.frames import Transform
 from social_metrics.core.sensors import Cloud
 from social_metrics.core.settings import Settings
-from social_metrics.perception.lidar.person_score import person_score
 from social_metrics.perception.lidar.segmentation import Segmenter
-from social_metrics.perception.lidar.shapes import Outlines, Shapes
+from social_metrics.perception.lidar.shapes import Outlines, Shapes, person_score
 from social_metrics.perception.lidar.sweep import Sweep, Twist, prepare_sweep
 
 _FEWEST_POINTS = 4

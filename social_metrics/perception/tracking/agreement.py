@@ -8,7 +8,7 @@ import numpy as np
 from social_metrics.core.detections import Detections
 from social_metrics.core.health import Finding, Level
 from social_metrics.core.scene import RobotState
-from social_metrics.perception.lidar.person_score import PERSON_SIZED
+from social_metrics.perception.lidar.shapes import PERSON_SIZED
 from social_metrics.perception.tracking.association import LOST_AFTER
 from social_metrics.perception.tracking.tracks import Tracks
 

@@ -6,7 +6,7 @@ from scipy.optimize import linear_sum_assignment
 from social_metrics.core.arrays import Bools, Floats, Ints
 from social_metrics.core.detections import Detections
 from social_metrics.motion import kalman
-from social_metrics.perception.lidar.person_score import PERSON_SIZED
+from social_metrics.perception.lidar.shapes import PERSON_SIZED
 from social_metrics.perception.tracking.tracks import Tracks, seen_at
 
 LOST_AFTER = 0.35  # s without a detection, after which a track counts as lost

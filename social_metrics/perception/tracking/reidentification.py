@@ -6,8 +6,8 @@ import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats, Ints
 from social_metrics.motion import kalman
-from social_metrics.perception.lidar.person_score import PERSON_SIZED
 from social_metrics.perception.lidar.range_image import RangeImage, is_vacated
+from social_metrics.perception.lidar.shapes import PERSON_SIZED
 from social_metrics.perception.tracking.association import LOST_AFTER
 from social_metrics.perception.tracking.tracks import Tracks, seen_at
 

@@ -12,7 +12,7 @@ from social_metrics.core.detections import Detections
 from social_metrics.core.scene import FacingCue, People, Scene
 from social_metrics.core.settings.perception import TrackerSettings
 from social_metrics.motion import kalman
-from social_metrics.perception.lidar.person_score import PERSON_SIZED
+from social_metrics.perception.lidar.shapes import PERSON_SIZED
 from social_metrics.perception.tracking.facing import direction_columns, walking_heading
 
 _MEASUREMENT = ("t", "stamp", "x", "y", "xx", "xy", "yx", "yy", "score", "is_camera", "agility")
