@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from social_metrics.engagement.states import State
+from social_metrics.engagement.focus import State
 from support.visits import hallway_pass, visit
 
 PASSES = 100

@@ -16,12 +16,12 @@ if TYPE_CHECKING:
     from social_metrics.core.settings import load_settings as load_settings
     from social_metrics.core.trajectories import Track as Track
     from social_metrics.core.trajectories import Trajectories as Trajectories
+    from social_metrics.engagement.focus import State as State
     from social_metrics.engagement.goals import Goal as Goal
     from social_metrics.engagement.goals import GoalKind as GoalKind
     from social_metrics.engagement.signals import Channel as Channel
     from social_metrics.engagement.signals import Signal as Signal
     from social_metrics.engagement.situation import Situation as Situation
-    from social_metrics.engagement.states import State as State
     from social_metrics.legibility.frontier import FrontierPoint as FrontierPoint
     from social_metrics.legibility.frontier import legibility_frontier as legibility_frontier
     from social_metrics.legibility.measure import PathLegibility as PathLegibility
@@ -56,7 +56,7 @@ _MODULES = {
     "engagement.goals": ("Goal", "GoalKind"),
     "engagement.signals": ("Channel", "Signal"),
     "engagement.situation": ("Situation",),
-    "engagement.states": ("State",),
+    "engagement.focus": ("State",),
     "metrics.encounter": ("Encounter",),
     "legibility.measure": ("PathLegibility", "measure_legibility"),
     "legibility.world": ("World", "load_world"),

@@ -20,11 +20,11 @@ from tqdm import tqdm
 from social_metrics.cli.options import add_input_options, input_options, warn
 from social_metrics.core.scene import Scene
 from social_metrics.core.settings import Settings
-from social_metrics.engagement.companionship import foresee
+from social_metrics.engagement.focus import STATE_NAMES
 from social_metrics.engagement.goals import Goal
+from social_metrics.engagement.groups import future_evidence
 from social_metrics.engagement.signals import Signal
 from social_metrics.engagement.situation import Situation
-from social_metrics.engagement.states import STATE_NAMES
 from social_metrics.offline.engagement_inputs import with_signals
 from social_metrics.offline.inputs import load_recording
 from social_metrics.offline.outputs import check_output_file
@@ -50,7 +50,9 @@ def run(arguments: argparse.Namespace, settings: Settings) -> int:
     stage, complaints = EngagementStage(settings), {}
 
     def rows() -> Iterator[tuple[object, ...]]:
-        situations = replay_engagement(inputs, stage, () if arguments.causal else foresee(recording.scenes, settings))
+        situations = replay_engagement(
+            inputs, stage, () if arguments.causal else future_evidence(recording.scenes, settings)
+        )
         for situation in tqdm(situations, total=len(recording.scenes), unit="step", delay=2, disable=None, leave=False):
             complaints.update({finding.name: finding.text for finding in stage.findings()})
             yield from _rows(situation)

@@ -1,1 +1,4 @@
-"""IM HERE: effort, focus, states, groups and goals."""
+"""Engagement and groups after IM HERE (arXiv 2512.03828), whose sections and equations the modules cite.
+
+Its four stages are `effort`, `focus` (two of them), and `goals` with `advice`. It gives no constants, so all are ours.
+"""

@@ -1,4 +1,4 @@
-"""Stage 4: the pose, and the least effort from there, that would reach the robot's goal."""
+"""Stage 4 (section III-D4): the pose, and the least effort from there, that would reach the robot's goal."""
 
 import math
 from dataclasses import dataclass
@@ -7,14 +7,13 @@ import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats
 from social_metrics.core.vectors import Points, as_xy, unit
-from social_metrics.engagement.effort import Senders, alignment, falloff
+from social_metrics.engagement.effort import Senders, Sight, alignment, falloff
+from social_metrics.engagement.focus import State
 from social_metrics.engagement.goals import ROBOT, GoalKind
-from social_metrics.engagement.politeness import drawn
-from social_metrics.engagement.sight import Sight
+from social_metrics.engagement.quality import drawn
 from social_metrics.engagement.signals import Channel
 from social_metrics.engagement.situation import Situation
 from social_metrics.engagement.spaces import AROUND, ELBOW_ROOM, intrusion
-from social_metrics.engagement.states import State
 
 _LOUDEST = 3.0  # a shout
 _NOD = 0.2  # the magnitude that shows attention to someone who is already looking

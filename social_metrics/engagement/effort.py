@@ -1,20 +1,27 @@
-"""Stage 1: the effort that each entity receives from each other, EI = T M C A P on every channel.
+"""Stage 1 (section III-D1): the effort that each entity receives from each other, EI = T M C A P on every channel.
 
-That is contrast, magnitude, contribution, alignment and preference. Arrays over pairs are [receiver, sender].
+That is Eq. 6: contrast, magnitude, contribution, alignment and preference. The paper gives no form for any of the five,
+so those here are ours. Arrays over pairs are [receiver, sender].
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats, Ints
 from social_metrics.core.settings.engagement import EngagementSettings
 from social_metrics.core.vectors import Points
-from social_metrics.engagement.entities import Entities
-from social_metrics.engagement.sight import FACING, Sight
+from social_metrics.engagement.entities import ROUGH, Entities
 from social_metrics.engagement.signals import CHANNELS, Channel, Signal
 
+FACING = 0.5  # the least `look` that counts as facing something: 41 degrees
+SQUARELY = 0.75  # within 23 degrees
+_GAZE_LIMIT = math.tan(math.radians(60))
+_ROUGH_LIMIT = math.tan(math.radians(75))  # for an uncertain facing
+_PERIPHERY = 0.1  # what is left of a still sight at the edge of view
 DELIBERATE = (Channel.GAZE, Channel.TOUCH, Channel.GESTURE, Channel.TALKING)
 _ARM_REACH = 1.2  # m between centres
 _BACK = 0.6  # presence of a body seen from behind, against 1 from the front
@@ -24,8 +31,35 @@ _MASKING = 0.25  # how much the other senders on a channel add to its background
 
 
 @dataclass(frozen=True, eq=False)
+class Sight:
+    """Who can see what, and how squarely: from each entity (rows) to each of some points (columns)."""
+
+    distance: Floats
+    direction: Points
+    look: Floats  # 1 dead ahead, 0 from the limit on, and 0 for an unknown facing
+    in_view: Bools  # true for an unknown facing, and for the robot, whose LiDAR sees all round
+
+    @staticmethod
+    def of(entities: Entities, points: Points, field_of_view: float) -> "Sight":
+        offset = points - entities.position[:, None]
+        distance = np.abs(offset)
+        direction = offset / np.maximum(distance, 1e-9)
+        bearing = direction * entities.facing.conj()[:, None]
+        tangent = np.abs(bearing.imag) / np.maximum(bearing.real, 1e-9)
+        limit = np.where(entities.confidence <= ROUGH, _ROUGH_LIMIT, _GAZE_LIMIT)[:, None]
+        look = np.maximum(1 - tangent / limit, 0.0) * (bearing.real > 0)
+        sees_all_round = (entities.facing == 0) | ~entities.is_person
+        return Sight(distance, direction, look, (bearing.real >= math.cos(field_of_view / 2)) | sees_all_round[:, None])
+
+    @cached_property
+    def view(self) -> Floats:
+        """How well something that keeps still is noticed: 1 dead ahead, 0 outside the field of view."""
+        return self.in_view * (_PERIPHERY + (1 - _PERIPHERY) * self.look**2)
+
+
+@dataclass(frozen=True, eq=False)
 class Emission:
-    """What each entity sends."""
+    """EE: what each entity sends."""
 
     magnitude: Floats  # (channel, sender)
     contribution: Floats  # (channel, sender)
@@ -83,7 +117,7 @@ def emission_of(entities: Entities, sight: Sight, signals: Sequence[Signal], set
 def effort_of(
     entities: Entities, sight: Sight, emission: Emission, together: Bools, settings: EngagementSettings
 ) -> Effort:
-    """Between all pairs. `together` marks companions."""
+    """EI, Eq. 6, between all pairs, and its sum over the channels. `together` marks companions."""
     rows = np.arange(len(entities))
     receives = (rows != rows[:, None]) & ~entities.is_object[:, None]
     # Companions do not drown each other out.
@@ -111,7 +145,7 @@ def effort_of(
 
 
 def alignment(channel: Channel, entities: Entities, sight: Sight, senders: Senders, signalled: Bools) -> Floats | Bools:
-    """How well senders and receivers are placed for a channel, but for their distance. `sight` is of the senders."""
+    """A, but for its fall with distance: how well the two are placed for a channel. `sight` is of the senders."""
     match channel:
         case Channel.WALKING:
             return np.ones(1)

@@ -1,11 +1,12 @@
-"""Stage 2: each entity's one focus, the sender of the greatest effort, held steady against noise."""
+"""Stages 2 and 3 (sections III-D2 and III-D3): each entity's one focus, and the four states that follow."""
+
+import enum
 
 import numpy as np
 
-from social_metrics.core.arrays import Floats, Ints
+from social_metrics.core.arrays import Bools, Floats, Ints
 from social_metrics.core.settings.engagement import EngagementSettings
 from social_metrics.engagement.entities import Entities
-from social_metrics.engagement.states import attends
 from social_metrics.motion.averaging import Step
 
 NO_FOCUS = -1
@@ -33,7 +34,11 @@ class FocusMemory:
         return np.where(attends(self.focus), self._settings.loyalty, 1.0)
 
     def update(self, entities: Entities, appeal: Floats, declared: Ints, dt: Floats | float) -> None:
-        """`declared` is a focus that is known outright, from a goal or a deliberate signal; -1 where none is."""
+        """Eq. 7: the focus is the sender of the greatest effort.
+
+        Departures: against noise, a rival must lead for `dwell` seconds. A focus that is `declared`, by a goal or a
+        deliberate signal, is taken at once; -1 stands for none.
+        """
         leader = np.where(declared >= 0, declared, appeal.argmax(axis=1) if len(entities) else 0)
         self._outbid = np.where(leader == self.focus, 0.0, self._outbid + dt)
         moves = (leader != self.focus) & ((self._outbid >= self._settings.dwell) | (declared >= 0))
@@ -45,3 +50,35 @@ class FocusMemory:
 def appeal_of(received: Floats, own: Floats, favour: Floats) -> Floats:
     """[receiver, sender]: what the focus is the greatest of, with each one's effort on itself on the diagonal."""
     return received * favour + np.diag(own)
+
+
+class State(enum.IntEnum):
+    """Bit 1 says that this one focuses on the other, and bit 0 that the other focuses on this one."""
+
+    PASSIVE = 0
+    REQUESTED = 1
+    BUILDUP = 2
+    ENGAGED = 3
+
+
+STATE_NAMES = tuple(state.name.lower() for state in State)
+
+
+def attends(focus: Ints) -> Bools:
+    """[i, j]: i focuses on j, who is someone else."""
+    rows = np.arange(len(focus))
+    return (focus[:, None] == rows) & (focus != rows)[:, None]
+
+
+def pair_states(focus: Ints) -> Ints:
+    """[i, j]: the state of i toward j, by Table I and Eq. 8.
+
+    Departure: focus on oneself is no engagement, though the paper's one-line test would say so.
+    """
+    attending = attends(focus)
+    return 2 * attending + attending.T
+
+
+def own_states(pairs: Ints) -> Ints:
+    """Each one's state toward its focus; without one, Requested if anyone focuses on it, else Passive."""
+    return pairs.max(axis=1, initial=0)

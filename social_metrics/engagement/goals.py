@@ -1,4 +1,4 @@
-"""The planner's goal, and the robot's focus that follows from it."""
+"""Stage 4 (sections III-D4 and IV-B): the planner's goal, and the robot's focus that follows from it."""
 
 import cmath
 import enum
@@ -11,10 +11,9 @@ from social_metrics.core.arrays import Bools
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.scene import ROBOT_ID
 from social_metrics.core.settings.engagement import EngagementSettings
-from social_metrics.engagement.effort import Emission
+from social_metrics.engagement.effort import FACING, SQUARELY, Emission, Sight
 from social_metrics.engagement.entities import Entities
 from social_metrics.engagement.focus import FocusMemory
-from social_metrics.engagement.sight import FACING, SQUARELY, Sight
 from social_metrics.motion.averaging import Step
 
 ROBOT = 0  # its row

@@ -7,17 +7,22 @@ import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats, Ints
 from social_metrics.core.settings.engagement import EngagementSettings
-from social_metrics.engagement import beliefs
-from social_metrics.engagement.effort import Effort, Emission, self_effort
+from social_metrics.engagement.effort import Effort, Emission, Sight, self_effort
 from social_metrics.engagement.entities import Entities
-from social_metrics.engagement.focus import appeal_of
+from social_metrics.engagement.focus import State, appeal_of, own_states, pair_states
 from social_metrics.engagement.goals import ROBOT, Goal
 from social_metrics.engagement.groups import ALONE
-from social_metrics.engagement.politeness import Politeness, effort_needed, politeness_of
-from social_metrics.engagement.sight import Sight
+from social_metrics.engagement.quality import (
+    Miscommunication,
+    Politeness,
+    effort_needed,
+    miscommunications,
+    politeness_of,
+    shown_focus,
+    subjective_focus,
+)
 from social_metrics.engagement.signals import Channel
 from social_metrics.engagement.spaces import Group, describe_group, intrusion, join_pose
-from social_metrics.engagement.states import State, own_states, pair_states
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,16 +90,16 @@ class Situation:
         return self.sight.in_view | self.together | (sensed > self.settings.self_effort_standing)
 
     @cached_property
-    def believed_focus(self) -> Ints:
+    def subjective_focus(self) -> Ints:
         """[i, j]: the row that i takes j to focus on, or -1 if it cannot tell."""
-        shown = beliefs.shown_focus(self.focus, self.sight, self.emission.addressee, self.together)
+        shown = shown_focus(self.focus, self.sight, self.emission.addressee, self.together)
         if self.entities.robot is not None:
             shown[ROBOT] = self.robot_shows
-        return beliefs.believed_focus(self.entities, self.focus, shown, self.sight, self.perceives)
+        return subjective_focus(self.entities, self.focus, shown, self.sight, self.perceives)
 
     @cached_property
-    def miscommunications(self) -> list[beliefs.Miscommunication]:
-        return beliefs.miscommunications(self.entities, self.focus, self.believed_focus, self.perceives)
+    def miscommunications(self) -> list[Miscommunication]:
+        return miscommunications(self.entities, self.focus, self.subjective_focus, self.perceives)
 
     @cached_property
     def needed(self) -> Floats:

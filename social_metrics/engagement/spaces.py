@@ -1,4 +1,4 @@
-"""A group's O-, P- and R-space, where to join it, and how far a point intrudes on it."""
+"""A group's O-, P- and R-space (section III-G, Fig. 5), where to join it, and how far a point intrudes on it."""
 
 import cmath
 from collections.abc import Sequence
@@ -10,8 +10,8 @@ from social_metrics.core.arrays import Floats, Ints
 from social_metrics.core.scene import ROBOT_ID
 from social_metrics.core.settings.engagement import EngagementSettings
 from social_metrics.core.vectors import as_complex
-from social_metrics.engagement.companionship import faced_spots
 from social_metrics.engagement.entities import PERSON_RADIUS, Entities
+from social_metrics.engagement.groups import faced_spots
 
 P_SPACE_INTRUSION = 0.25  # at its outer edge
 ELBOW_ROOM = 0.7  # m between centres that a newcomer needs

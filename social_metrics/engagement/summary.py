@@ -10,10 +10,10 @@ import numpy as np
 from social_metrics.core.arrays import Bools, Floats
 from social_metrics.core.columns import Column
 from social_metrics.core.vectors import as_xy
+from social_metrics.engagement.focus import STATE_NAMES, State
 from social_metrics.engagement.goals import ROBOT
 from social_metrics.engagement.situation import Situation
 from social_metrics.engagement.spaces import P_SPACE_INTRUSION, intrusion
-from social_metrics.engagement.states import STATE_NAMES, State
 from social_metrics.motion.averaging import LONGEST_STEP
 
 _PARTS = np.arange(8) / 8  # of a step, since a fast robot crosses an O-space within one

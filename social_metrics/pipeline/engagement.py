@@ -9,13 +9,11 @@ import numpy as np
 from social_metrics.core.health import Finding, Level
 from social_metrics.core.scene import Scene
 from social_metrics.core.settings import Settings
-from social_metrics.engagement.companionship import Companionship, Evidence
-from social_metrics.engagement.effort import effort_of, emission_of, self_effort
+from social_metrics.engagement.effort import Sight, effort_of, emission_of, self_effort
 from social_metrics.engagement.entities import EntityMemory
 from social_metrics.engagement.focus import FocusMemory, appeal_of
 from social_metrics.engagement.goals import ROBOT, Goal, GoalKind, RobotAttention
-from social_metrics.engagement.groups import ALONE, GroupMemory, focus_chains
-from social_metrics.engagement.sight import Sight
+from social_metrics.engagement.groups import ALONE, Companionship, Evidence, GroupMemory, focus_chains
 from social_metrics.engagement.signals import Signal, SignalBoard
 from social_metrics.engagement.situation import Situation
 from social_metrics.engagement.summary import EngagementSummary
@@ -44,7 +42,7 @@ class EngagementStage:
         self._goal = goal
 
     def step(self, scene: Scene, future: Evidence | None = None, *, continues: bool = False) -> Situation:
-        """For recordings only: `future` is from `foresee`, and `continues` says that the next scene follows soon."""
+        """For recordings only: `future` is from `future_evidence`; `continues` says that a scene follows soon."""
         settings = self._settings.engagement
         if self._last and (scene.run_id != self._last.run_id or scene.t <= self._last.t):
             self._forget()

@@ -1,4 +1,4 @@
-"""The `engagement` topic, and the `signals` and `engagement_goal` that feed it."""
+"""The `engagement` topic, and the `signals` and `engagement_goal` that it takes in."""
 
 import math
 
@@ -7,6 +7,7 @@ import numpy as np
 from social_metrics.core.errors import MalformedMessage, SocialMetricsError
 from social_metrics.engagement.advice import advise
 from social_metrics.engagement.goals import Goal, GoalKind
+from social_metrics.engagement.quality import Miscommunication
 from social_metrics.engagement.signals import Channel, Signal
 from social_metrics.engagement.situation import Situation
 from social_metrics.engagement.spaces import Group
@@ -55,8 +56,8 @@ def encode_engagement(situation: Situation) -> Fields:
         "header": header_fields(situation.t, situation.frame),
         "run_id": situation.run_id,
         "entities": _entities(situation),
-        "believed_focus": situation.believed_focus.ravel(),
-        "miscommunications": [vars(each) for each in situation.miscommunications],
+        "believed_focus": situation.subjective_focus.ravel(),
+        "miscommunications": [_miscommunication(each) for each in situation.miscommunications],
         "groups": [_group(group, situation.robot_intrusion((group,))) for group in situation.groups],
         "advice": _advice(situation),
     }
@@ -93,6 +94,11 @@ def _entities(situation: Situation) -> list[Fields]:
         **{name: column.tolist() for name, column in numbers.items()},
     }
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def _miscommunication(found: Miscommunication) -> Fields:
+    states = {"believed_state": found.subjective_state, "actual_state": found.objective_state}
+    return {"observer": found.observer, "other": found.other, "kind": found.kind, **states}
 
 
 def _group(group: Group, intrusion: float) -> Fields:

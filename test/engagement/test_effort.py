@@ -3,9 +3,9 @@ import pytest
 
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.settings import Settings
+from social_metrics.engagement.focus import State
 from social_metrics.engagement.goals import Goal, GoalKind
 from social_metrics.engagement.signals import Channel, Signal
-from social_metrics.engagement.states import State
 from support.company import PARKED, Room, Someone, ring
 
 A, B = Someone(0, 2), Someone(2, 0)
@@ -57,7 +57,7 @@ def test_a_wave_from_behind_goes_unnoticed_and_a_call_does_not():
     room.run(**people)
     assert room.faults() == {("a", "b", "UNNOTICED")}
     fault = room.now.miscommunications[0]
-    assert (fault.believed_state, fault.actual_state) == (State.PASSIVE, State.REQUESTED)
+    assert (fault.subjective_state, fault.objective_state) == (State.PASSIVE, State.REQUESTED)
     assert room.now.politeness.spent[1] == 0 < room.now.politeness.needed[1]
 
     room.stage.signal(Signal("b", Channel.TALKING, "a", duration=2))
@@ -73,8 +73,8 @@ def test_a_wave_at_someone_behind_is_misread():
     room.stage.signal(Signal("b", Channel.GESTURE, "behind", duration=2))
     room.run(a=A, b=B, behind=Someone(-2 + 0.5j, 2))
     assert ("a", "b", "MISREAD") in room.faults()
-    assert room.now.believed_focus[room.row("behind"), room.row("b")] == room.row("behind")
-    assert room.now.believed_focus[room.row("a"), room.row("behind")] == -1
+    assert room.now.subjective_focus[room.row("behind"), room.row("b")] == room.row("behind")
+    assert room.now.subjective_focus[room.row("a"), room.row("behind")] == -1
 
 
 def test_a_robot_that_attends_must_show_it():

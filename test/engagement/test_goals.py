@@ -7,9 +7,9 @@ import pytest
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.scene import RobotState
 from social_metrics.engagement.advice import advise
+from social_metrics.engagement.focus import State
 from social_metrics.engagement.goals import Goal, GoalKind
 from social_metrics.engagement.signals import Channel, Signal
-from social_metrics.engagement.states import State
 from support.company import PARKED, Room, Someone, ring, scene
 
 VISITOR = Someone(1.5, 0)

@@ -1,6 +1,6 @@
 import pytest
 
-from social_metrics.engagement.states import State
+from social_metrics.engagement.focus import State
 from support.visits import hallway_pass, visit
 
 

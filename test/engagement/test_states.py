@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 
 from social_metrics.core.scene import FacingCue, RobotState
 from social_metrics.engagement.entities import Kind
+from social_metrics.engagement.focus import State, pair_states
 from social_metrics.engagement.goals import Goal, GoalKind
 from social_metrics.engagement.signals import Channel, Signal
-from social_metrics.engagement.states import State, pair_states
 from social_metrics.wire.engagement import ENGAGEMENT, encode_engagement
 from social_metrics.wire.layouts import serialize
 from support.company import PARKED, Room, Someone, scene

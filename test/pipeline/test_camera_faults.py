@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from social_metrics.core.settings import Settings
-from social_metrics.engagement.states import State
+from social_metrics.engagement.focus import State
 from social_metrics.offline.tracking import Perception
 from social_metrics.pipeline.engagement import EngagementStage
 from social_metrics.sim.hardware import Faults, Outage

@@ -1,8 +1,8 @@
 import itertools
 
+from social_metrics.engagement.focus import State
 from social_metrics.engagement.goals import GoalKind
 from social_metrics.engagement.signals import Channel
-from social_metrics.engagement.states import State
 from social_metrics.wire.engagement import ENGAGEMENT, GOAL, SIGNAL
 from social_metrics.wire.scene import PEDESTRIANS, encode_scene
 from support.company import PARKED, Someone, ring, scene

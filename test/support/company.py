@@ -8,7 +8,7 @@ import numpy as np
 
 from social_metrics.core.scene import FacingCue, People, RobotState, Scene
 from social_metrics.core.settings import Settings
-from social_metrics.engagement.states import State
+from social_metrics.engagement.focus import State
 from social_metrics.pipeline.engagement import EngagementStage
 
 PARKED = RobotState.at_rest()

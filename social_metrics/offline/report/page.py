@@ -15,7 +15,7 @@ from social_metrics.core.columns import Column, Use
 from social_metrics.core.files import atomic_path, shipped
 from social_metrics.core.settings import Settings
 from social_metrics.legibility.world import World
-from social_metrics.offline.scoring.columns import ENCOUNTER_COLUMNS, TRIAL_COLUMNS, used_in
+from social_metrics.offline.results_format import ENCOUNTER_COLUMNS, TRIAL_COLUMNS, used_in
 
 Row = Mapping[str, Any]
 _SCRIPTS = ("common.js", "overview.js", "map.js", "charts.js", "trial.js", "main.js")

@@ -17,8 +17,16 @@ from social_metrics.core.settings import Settings, write_settings
 from social_metrics.legibility.world import load_world
 from social_metrics.offline.inputs import InputOptions
 from social_metrics.offline.report.page import write_report
-from social_metrics.offline.results_format import ENCOUNTERS, FORMAT_VERSION, REPORT, RUN, SETTINGS, TRIALS
-from social_metrics.offline.scoring.columns import ENCOUNTER_COLUMNS, TRIAL_COLUMNS
+from social_metrics.offline.results_format import (
+    ENCOUNTER_COLUMNS,
+    ENCOUNTERS,
+    FORMAT_VERSION,
+    REPORT,
+    RUN,
+    SETTINGS,
+    TRIAL_COLUMNS,
+    TRIALS,
+)
 from social_metrics.offline.scoring.finding import find_trials
 from social_metrics.offline.scoring.results_folder import Slot, publish_steps, refuse_harm
 from social_metrics.offline.scoring.trial import FAILED, Job, Outcome

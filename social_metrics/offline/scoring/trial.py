@@ -1,7 +1,7 @@
-"""Scores one trial."""
+"""Scores one trial: reads it, finds what it lacks, and tells the participant from bystanders."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -23,9 +23,7 @@ from social_metrics.offline.guard_stops import Stop, recorded_stops
 from social_metrics.offline.inputs import InputOptions, Recording, load_recording
 from social_metrics.offline.inputs.recording import bag_recording, is_table
 from social_metrics.offline.report.replay import replay_of
-from social_metrics.offline.scoring.columns import OF_THE_PARTICIPANT
-from social_metrics.offline.scoring.gaps import gaps_in
-from social_metrics.offline.scoring.participant import participant_encounter
+from social_metrics.offline.results_format import OF_THE_PARTICIPANT
 from social_metrics.offline.tables import write_table
 from social_metrics.pipeline.engagement import summarise_engagement
 from social_metrics.pipeline.metrics import score_causal
@@ -34,6 +32,12 @@ from social_metrics.wire.engagement import GOAL, SIGNAL
 OK, PARTIAL, FAILED = "ok", "partial", "failed"
 _IDS_LISTED = 8
 _SAME_CLOCK = 1.0  # s by which stamps may lie outside the bag's own span of time
+_STANDING = ("standing_person", "both_standing")
+_NO_PASS = ("following", "unknown")
+_CLOSE_CALL = 0.5  # m between the least distances of two candidates
+_LEAST_GAP = 1.0  # s; the tracker bridges less
+_LONGEST_USUAL_STEP = 1.5  # s
+_GAP_IN_STEPS = 4  # for tracks that are sampled slowly throughout
 
 
 @dataclass(frozen=True)
@@ -146,3 +150,48 @@ def _step_rows(scored: Scored) -> Iterator[tuple[object, ...]]:
         blank = np.full(len(table["t"]), np.nan)
         t, *values = (table.get(column, blank).tolist() for column in STEP_COLUMNS if column != "id")
         yield from zip(t, [name] * len(t), *values, strict=True)
+
+
+def participant_encounter(
+    encounters: Sequence[Encounter], settings: Settings, chosen: str | None = None
+) -> tuple[Encounter | None, str | None]:
+    """The encounter that a rating refers to, and a remark if another person's is nearly as likely.
+
+    Of those who come near, someone who walks past the robot goes before someone who stands, and both go before someone
+    who keeps it company, as its operator does. Among equals the nearest is taken.
+    """
+
+    def rank(encounter: Encounter) -> tuple[bool, int]:
+        role = 2 if encounter.kind in _NO_PASS else 1 if encounter.kind in _STANDING else 0
+        return encounter.min_distance > settings.encounters.near, role
+
+    candidates = [encounter for encounter in encounters if chosen in (None, encounter.person)]
+    candidates.sort(key=lambda encounter: (rank(encounter), encounter.min_distance))
+    if not candidates:
+        return None, None
+    best = candidates[0]
+    rival = next((encounter for encounter in candidates if encounter.person != best.person), None)
+    if rival and rank(rival) == rank(best) and rival.min_distance - best.min_distance < _CLOSE_CALL:
+        return best, f"the participant is taken to be {best.person} but could be {rival.person}: see --participant"
+    return best, None
+
+
+def gaps_in(recording: Recording) -> list[str]:
+    """A line for the robot's track, and for each sensor, with a gap in which something may have gone unseen."""
+    robot, gaps = recording.trajectories.robot, []
+    if robot is None or len(robot.t) < 2:
+        return []
+    steps, start = np.diff(robot.t), robot.t[0]
+    usual = float(np.median(steps))
+    if usual > _LONGEST_USUAL_STEP:
+        gaps.append(f"the robot is sampled only every {usual:.3g} s, too seldom to follow a pass; is t in seconds?")
+    limit = max(_LEAST_GAP, _GAP_IN_STEPS * usual)
+    if count := int((steps > limit).sum()):
+        longest = f"{steps.max():.1f} s from {robot.t[steps.argmax()] - start:.1f} s on"
+        gaps.append(f"the robot's track has a gap of {longest}" + (f", and {count - 1} more" if count > 1 else ""))
+    for sensor, column in (("3D LiDAR", "lidar_age"), ("camera", "camera_age")):
+        ages = [(age, scene.t) for scene in recording.tracked or () if math.isfinite(age := getattr(scene, column))]
+        age, t = max(ages, default=(0.0, 0.0))
+        if age > limit:
+            gaps.append(f"the {sensor} was silent for {age:.1f} s from {max(0, t - age - start):.1f} s on")
+    return gaps

@@ -13,16 +13,13 @@ from social_metrics.core.settings.metrics import COMFORT_VARIABLES
 from social_metrics.metrics.comfort import predict_comfort
 from social_metrics.offline.outputs import check_output_file
 from social_metrics.offline.study import refit
-from social_metrics.offline.study.association import correlations
-from social_metrics.offline.study.bins import bin_table, binned
-from social_metrics.offline.study.output import write_output
+from social_metrics.offline.study.association import bin_table, binned, correlations, ratings_by_order, slopes
+from social_metrics.offline.study.output import refit_verdict, study_summary, write_output
 from social_metrics.offline.study.plots import box_plots, predictor_plot, trend_plot
 from social_metrics.offline.study.predictors import judge_predictors
-from social_metrics.offline.study.ratings import Ratings, read_ratings
+from social_metrics.offline.study.ratings import COMFORTABLE_FROM, Ratings, read_ratings
 from social_metrics.offline.study.resampling import MIN_UNITS, require_seed
 from social_metrics.offline.study.results import LeftOut, join, read_results, with_units
-from social_metrics.offline.study.summaries import refit_verdict, study_summary
-from social_metrics.offline.study.trend import ratings_by_order, slopes
 
 REFIT_FILE = "refit.yaml"
 _MAX_OFF_SCALE = 0.1  # with a larger share, the scale is another one, and even the ratings within 1 to 5 mislead
@@ -114,7 +111,7 @@ def _rated_trials(folder: Path, ratings: Ratings, include_partial: bool) -> tupl
 
 
 def _refit(trials: pd.DataFrame, notes: list[str]) -> dict[str, Any]:
-    comfortable = int((trials["rating"] >= refit.COMFORTABLE_FROM).sum())
+    comfortable = int((trials["rating"] >= COMFORTABLE_FROM).sum())
     if len(trials) < refit.MIN_TRIALS or min(comfortable, len(trials) - comfortable) < refit.MIN_OF_EACH_KIND:
         notes.append(
             f"no refit: it needs {refit.MIN_TRIALS} rated trials, "

@@ -17,15 +17,20 @@ from social_metrics.core.figures import font_notes
 from social_metrics.core.files import as_text, read_yaml
 from social_metrics.core.settings import flatten
 from social_metrics.offline.outputs import check_output_folder
-from social_metrics.offline.results_format import SETTINGS, TRIALS
-from social_metrics.offline.scoring.columns import ENCOUNTER_COLUMNS, OF_THE_PARTICIPANT, TRIAL_COLUMNS, used_in
+from social_metrics.offline.results_format import (
+    ENCOUNTER_COLUMNS,
+    OF_THE_PARTICIPANT,
+    SETTINGS,
+    TRIAL_COLUMNS,
+    TRIALS,
+    used_in,
+)
 from social_metrics.offline.study.effects import contrast, describe
-from social_metrics.offline.study.output import write_output
+from social_metrics.offline.study.output import comparison_summary, write_output
 from social_metrics.offline.study.plots import condition_plots, effect_plot
 from social_metrics.offline.study.ratings import read_conditions
 from social_metrics.offline.study.resampling import MIN_UNITS, holm, require_seed
 from social_metrics.offline.study.results import LeftOut, join, read_results, with_units
-from social_metrics.offline.study.summaries import comparison_summary
 from social_metrics.offline.tables import read_table
 
 MAX_CONDITIONS = 12

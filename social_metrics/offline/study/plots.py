@@ -9,11 +9,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from social_metrics.core.figures import COLOURS, literal, panels
-from social_metrics.offline.scoring.columns import ENCOUNTER_COLUMNS, TRIAL_COLUMNS
-from social_metrics.offline.study.bins import Bin
+from social_metrics.offline.results_format import ENCOUNTER_COLUMNS, TRIAL_COLUMNS
+from social_metrics.offline.study.association import EVERYONE, Bin
 from social_metrics.offline.study.ratings import HIGHEST, LOWEST
 from social_metrics.offline.study.resampling import ALPHA
-from social_metrics.offline.study.trend import EVERYONE
 
 LABELS = {
     name: (column.label or name) + (f" ({column.unit})" if column.unit else "")

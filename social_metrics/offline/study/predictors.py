@@ -1,17 +1,20 @@
-"""The comfort predictors against the ratings."""
+"""How well the comfort predictors agree with the ratings, as in Jafari et al., section V-B."""
 
+import math
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
-from social_metrics.core.arrays import Floats
+from social_metrics.core.arrays import Bools, Floats, Ints
 from social_metrics.core.settings.metrics import ComfortSettings
 from social_metrics.offline.study import refit
-from social_metrics.offline.study.contingency import agreement
-from social_metrics.offline.study.resampling import MIN_UNITS
+from social_metrics.offline.study.ratings import COMFORTABLE_FROM
+from social_metrics.offline.study.resampling import MIN_UNITS, bootstrap_counts, numbered, ratio, with_interval
 
 SEARCH_ALPHA = 0.01  # for each of three refits, so that together they stay well under 0.05
+CELLS = ("tn", "fn", "fp", "tp")
 
 
 def judge_predictors(
@@ -24,7 +27,7 @@ def judge_predictors(
     shared = ~np.isnan(given[:, np.isnan(given).mean(axis=0) <= 0.5]).any(axis=1)
     if not shared.all():
         notes.append(f"the predictors are judged on the {shared.sum()} trials for which each has a verdict")
-    truth, units = (trials["rating"] >= refit.COMFORTABLE_FROM).to_numpy(), trials["unit"].to_numpy()
+    truth, units = (trials["rating"] >= COMFORTABLE_FROM).to_numpy(), trials["unit"].to_numpy()
 
     def judged(name: str, fit: str, verdicts: Floats) -> dict[str, Any]:
         known = shared & ~np.isnan(verdicts)
@@ -45,3 +48,45 @@ def judge_predictors(
     # A fit that is judged on its own trials always looks good, so it gets no verdict.
     is_fair = (table["fit"] != "refit") & lowest.notna()
     return table.assign(p_search=p, beats_chance=beats_chance.astype(float).where(is_fair))
+
+
+def agreement(predicted: Bools, comfortable: Bools, participants: Ints, seed: int) -> dict[str, float]:
+    """The contingency table, its tests, and each score with an interval from resampling participants."""
+    units = numbered(participants)
+    count = len(np.unique(units))
+    tables = np.zeros((count, len(CELLS)))
+    np.add.at(tables, (units, 2 * predicted.astype(int) + comfortable), 1)
+    resampled = bootstrap_counts(np.zeros(count), seed) @ tables
+    cells = resampled[0].astype(int)
+    row = {"trials": len(units), "participants": count, **dict(zip(CELLS, cells, strict=True)), **_tests(cells)}
+    for name, values in _scores(*resampled.T).items():
+        row |= with_interval(name, values, count)
+    if not cells.all():
+        # An empty cell stays empty in every resample, which would pass for certainty.
+        row |= {"odds_ratio_low": math.nan, "odds_ratio_high": math.nan}
+    return row
+
+
+def _scores(tn: Floats, fn: Floats, fp: Floats, tp: Floats) -> dict[str, Floats]:
+    """Eqs. 2 to 6. The paper's Table VII swaps precision and recall, and gives TN / (TN + FN) as the specificity."""
+    recall, specificity = ratio(tp, tp + fn), ratio(tn, tn + fp)
+    return {
+        "odds_ratio": ratio(tp * tn, fp * fn),
+        "accuracy": ratio(tp + tn, tn + fn + fp + tp),
+        "precision": ratio(tp, tp + fp),
+        "recall": recall,
+        "specificity": specificity,
+        "f1": ratio(2 * tp, 2 * tp + fp + fn),
+        "balanced_accuracy": (recall + specificity) / 2,
+        "accuracy_over_baseline": ratio(tn - fn, tn + fn + fp + tp),
+    }
+
+
+def _tests(cells: Ints) -> dict[str, float]:
+    """Chi-square with Yates's correction, and Fisher's exact test. Both take the trials to be independent."""
+    table = cells.reshape(2, 2)
+    chi_square = p = p_fisher = math.nan
+    if table.sum(axis=0).all() and table.sum(axis=1).all():
+        chi_square, p = stats.chi2_contingency(table, correction=True)[:2]
+        p_fisher = stats.fisher_exact(table)[1]
+    return {"chi_square": chi_square, "p_chi_square": p, "p_fisher": p_fisher}

@@ -13,6 +13,7 @@ from social_metrics.core.errors import SocialMetricsError
 from social_metrics.offline.tables import Table, read_table
 
 LOWEST, HIGHEST = 1, 5
+COMFORTABLE_FROM = 4.0  # Eq. 1 of Jafari et al.
 MAX_ROWS = 5000
 
 _SYNONYMS = {

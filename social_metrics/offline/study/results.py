@@ -103,7 +103,7 @@ def _why_unmatched(name: str, matches: list[str], known: Sequence[str]) -> str:
 
 
 def _repeats(rows: list[Any]) -> list[str]:
-    """Why each row of one trial is not used. Rows that agree count once; of rows that disagree, none is believed."""
+    """Why each row of one trial is not used. Rows that agree count once; of rows that disagree, none counts."""
     if len({str((row.participant, row.condition, row.order, row.rating)) for row in rows}) > 1:
         lines = ", ".join(str(row.line) for row in rows[:_MAX_SUGGESTIONS])
         return [f"lines {lines} disagree about this trial; keep one"] * len(rows)

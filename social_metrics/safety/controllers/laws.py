@@ -1,4 +1,7 @@
-"""The five control laws, behind `safe_control`."""
+"""The five control laws of Wei and Liu (arXiv 1908.01883), behind `safe_control`.
+
+With x' = f + g u, u0 the reference control, phi the energy function, and L = (dphi/dx) g.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -43,7 +46,7 @@ class _Problem:
     free_acceleration: Floats  # d'' under zero control
 
     def energy(self) -> Floats:
-        """phi = d_min^2 - d^2 - k d'."""
+        """phi = d_min^2 - d^2 - k d', which is positive where it is unsafe."""
         return self.tuning.d_min**2 - self.distance**2 - self.tuning.k * self.distance_rate
 
     def push(self) -> Floats:
@@ -62,28 +65,33 @@ class _Problem:
 
 
 def _potential_field(problem: _Problem) -> Floats:
+    """PFM. Where phi > 0: u0 - c L^T, formed in Cartesian space and then turned into a control."""
     return problem.limited(problem.reference + problem.base.control_for(problem.push()))
 
 
 def _sliding_mode(problem: _Problem) -> Floats:
+    """SMA. Where phi > 0: u0 - c L^T."""
     return problem.limited(problem.reference + problem.base.sensitivity(problem.push()))
 
 
 def _safe_set(problem: _Problem) -> Floats:
-    """Where phi > 0: phi' <= -eta."""
+    """SSA. Where phi > 0: the u nearest to u0 with phi' <= -eta."""
     remainder = problem.tuning.gain - 2 * problem.distance * problem.distance_rate
     return problem.nearest_with(np.where(problem.energy() > 0, remainder, -np.inf))
 
 
 def _barrier_function(problem: _Problem) -> Floats:
-    """Everywhere: h' <= -gamma h, with h = d_min - d - T d'."""
+    """BFM. Everywhere: the u nearest to u0 with h' <= -gamma h, where h = d_min - d - T d'.
+
+    Departure: the authors' code stays near 2 u0.
+    """
     d_min, horizon, gamma = problem.tuning
     barrier = d_min - problem.distance - horizon * problem.distance_rate
     return problem.nearest_with(gamma * barrier - problem.distance_rate)
 
 
 def _sublevel_safe_set(problem: _Problem) -> Floats:
-    """Everywhere: phi' <= -gamma phi."""
+    """SSS. The u nearest to u0 with phi' <= -gamma phi: everywhere, as in the authors' code."""
     return problem.nearest_with(problem.tuning.gain * problem.energy() - 2 * problem.distance * problem.distance_rate)
 
 

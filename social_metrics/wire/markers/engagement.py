@@ -1,8 +1,8 @@
 """Focus, states, objects, the groups' spaces, and the advised pose."""
 
-from social_metrics.engagement.beliefs import Fault
 from social_metrics.engagement.entities import Kind
-from social_metrics.engagement.states import State
+from social_metrics.engagement.focus import State
+from social_metrics.engagement.quality import Fault
 from social_metrics.wire.common import Message
 from social_metrics.wire.markers.canvas import BLUE, GREEN, GREY, ORANGE, PURPLE, Canvas, Colour, heading
 from social_metrics.wire.markers.tracks import HEAD_HEIGHT

@@ -5,7 +5,7 @@ from social_metrics.core.settings import load_settings
 from social_metrics.metrics.comfort import predict_comfort
 from social_metrics.offline.study import refit
 from social_metrics.offline.study.analysis import study
-from social_metrics.offline.study.steps import best_threshold, fit_steps
+from social_metrics.offline.study.refit import best_threshold, fit_steps
 from support.rated_trials import PLANTED_DISTANCE, PLANTED_PTTC, planted, rate, write_study
 
 

@@ -5,11 +5,10 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from social_metrics.offline.study.association import correlations, distance_correlation
-from social_metrics.offline.study.contingency import agreement
+from social_metrics.offline.study.association import correlations, distance_correlation, ratings_by_order, slopes
 from social_metrics.offline.study.effects import contrast, describe
+from social_metrics.offline.study.predictors import agreement
 from social_metrics.offline.study.resampling import holm, shuffles
-from social_metrics.offline.study.trend import ratings_by_order, slopes
 
 SCORES = ("accuracy", "precision", "recall", "specificity", "f1")
 
