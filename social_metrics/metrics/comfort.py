@@ -124,15 +124,13 @@ def predict_comfort(variables: Mapping[str, ArrayLike], settings: ComfortSetting
 
     An undefined variable leaves the composite undefined. Its verdict stands if no value of that variable could turn it.
     """
-    score = lowest = highest = np.zeros(())
-    for name, weight in zip(COMFORT_VARIABLES, bin_weights(variables, settings), strict=True):
-        possible = settings.bins(name)[1]
-        score = score + weight
-        lowest = lowest + np.fmax(weight, min(possible))
-        highest = highest + np.fmin(weight, max(possible))
+    weights = np.stack(bin_weights(variables, settings), axis=-1)
+    possible = [settings.bins(name)[1] for name in COMFORT_VARIABLES]
+    lowest = np.fmax(weights, [min(each) for each in possible]).sum(axis=-1)
+    highest = np.fmin(weights, [max(each) for each in possible]).sum(axis=-1)
     threshold = settings.score_threshold - _EDGE_TOLERANCE
     return Verdicts(
-        score,
+        weights.sum(axis=-1),
         np.where(lowest >= threshold, 1.0, np.where(highest < threshold, 0.0, np.nan)),
         bin_weight(variables["min_distance"], [settings.distance_threshold], [0, 1]),
         bin_weight(variables["min_pttc"], [settings.pttc_threshold], [0, 1]),

@@ -3,7 +3,6 @@
 The formulas are those of `conflict` and `comfort`. They get the motion of the latest step, as the past alone shows it.
 """
 
-import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +13,7 @@ import numpy as np
 from social_metrics.core.arrays import Bools, Floats
 from social_metrics.core.scene import Scene
 from social_metrics.core.settings import Settings
-from social_metrics.core.settings.metrics import COMFORT_VARIABLES, ConflictSettings
+from social_metrics.core.settings.metrics import COMFORT_VARIABLES
 from social_metrics.core.vectors import TINY, dot, norm, or_zero
 from social_metrics.metrics import comfort, conflict
 from social_metrics.metrics.encounter import Encounter
@@ -30,6 +29,11 @@ HORIZONS = (1.0, 3.0)
 # What is accumulated over an encounter, with the values that it starts from.
 _SO_FAR = {
     "intensity": 0.0,
+    "has_conflict": 0.0,
+    "robot_share": math.nan,
+    "human_share": math.nan,
+    "share_std": math.nan,
+    "reason": float(conflict.Reason.NO_CONFLICT),
     "robot_speed": 0.0,
     "min_distance": math.inf,
     "lateral_distance": math.nan,
@@ -43,8 +47,7 @@ _SO_FAR = {
 }
 _START = np.array(list(_SO_FAR.values()))
 _IDLE_STEP = np.array([0, 0, 0, math.inf, 0, 0, 0])  # a row of `ConflictSteps` that changes nothing
-_NO_CONFLICT = np.array([math.nan] * 4 + [conflict.Reason.NO_CONFLICT])  # as the first fields of `Responsibility`
-_NO_MOTION = np.array([math.nan] * 4 + [conflict.Reason.NO_MOTION])
+_NO_STEPS = np.empty((0, len(_IDLE_STEP)))
 
 
 class Finished(NamedTuple):
@@ -76,8 +79,7 @@ class Running:
     def restart(self) -> None:
         """Begin a new encounter."""
         self.so_far = _START
-        self.conflict_steps = np.empty((0, len(_IDLE_STEP)))  # from just before the interaction's start
-        self.has_conflict, self.responsibility = False, _NO_CONFLICT
+        self.conflict_steps = _NO_STEPS  # from just before the interaction's start
 
 
 class Step(NamedTuple):
@@ -98,23 +100,26 @@ def advance(people: Sequence[Running], step: Step, settings: Settings) -> tuple[
     so_far = dict(zip(_SO_FAR, np.array([each.so_far for each in people]).reshape(-1, len(_SO_FAR)).T, strict=True))
     dt, distance = or_zero(step.t - last_t), norm(sharp.r)
     min_speed = np.maximum(conflict.noise_floor(steady.velocity_std), np.where(step.approached, 0.0, BRISK))
-    expected_v = _expected_velocity(step.estimates, min_speed)
+    now = Course.of(sharp.r, sharp.v)
+    expected_v = _expected_velocity(step.estimates, now.ttce, min_speed)
     expected = Course.of(sharp.r, expected_v)
 
     axis = comfort.passing_axis(sharp.robot_velocity, sharp.velocity, settings.encounters.standing_speed)
-    least_before = so_far["min_distance"]
+    closest_before = so_far["min_distance"]
     so_far |= _comfort_so_far(so_far, step, last_r, last_t, axis, settings)
     past = {name: so_far[name] for name in COMFORT_VARIABLES}
     past["lateral_distance"] = np.where(so_far["abreast_t"] <= step.t, so_far["lateral_distance"], np.nan)
-    past["min_pttc"] = np.where(np.isnan(norm(sharp.v)), np.nan, so_far["min_pttc"])
+    past["min_pttc"] = np.where(np.isnan(now.ttce), np.nan, so_far["min_pttc"])
     forecast = _forecast(past, expected, *abreast(sharp.r, expected_v, axis))
-    comforts = {"distance": distance, "pttc": comfort.pttc(Course.of(sharp.r, sharp.v)), "time_to_pass": expected.ttce}
+    comforts = {"distance": distance, "pttc": comfort.pttc(now), "time_to_pass": expected.ttce}
     comforts["so_far"], comforts["forecast"] = _judged([past, forecast], so_far, settings)
 
     potential = conflict.conflict_potential(expected, reach)
     ends = np.column_stack([np.where(np.isnan(last_potential), potential, last_potential), potential])
     so_far["intensity"] += or_zero(conflict.intensity(ends, dt[:, None] / 2))
     steps = _conflict_step(step.estimates, last_steady, min_speed, so_far["min_distance"], reach)
+    _update_responsibility(people, so_far, steps, closest_before, settings)
+    has_motion = ~np.isnan(steps.potential)
     conflicts = {
         "distance": distance,
         "pdce": conflict.pdce(expected),
@@ -124,7 +129,10 @@ def advance(people: Sequence[Running], step: Step, settings: Settings) -> tuple[
         "intensity": np.where(np.isnan(potential), np.nan, so_far["intensity"]),
         "contribution_robot": steps.contribution_robot,
         "contribution_human": steps.contribution_human,
-        **_responsibility(people, steps, so_far["min_distance"] < least_before, settings.conflict),
+        "responsibility_robot": np.where(has_motion, so_far["robot_share"], np.nan),
+        "responsibility_human": np.where(has_motion, so_far["human_share"], np.nan),
+        "responsibility_std": so_far["share_std"],
+        "responsibility_reason": np.where(has_motion, so_far["reason"], conflict.Reason.NO_MOTION.value).astype(int),
     }
 
     times = np.full(len(people), step.t)
@@ -134,10 +142,10 @@ def advance(people: Sequence[Running], step: Step, settings: Settings) -> tuple[
     return conflicts, comforts
 
 
-def _expected_velocity(estimates: Estimates, min_speed: Floats) -> Floats:
+def _expected_velocity(estimates: Estimates, ttce: Floats, min_speed: Floats) -> Floats:
     """The relative velocity to predict with. It shows the robot's own swerve at once, which a planner needs."""
     sharp, steady, _ = estimates
-    steadiness = np.interp(Course.of(sharp.r, sharp.v).ttce, HORIZONS, (0.0, 1.0))
+    steadiness = np.interp(ttce, HORIZONS, (0.0, 1.0))
     v = sharp.v + steadiness[:, None] * (steady.velocity - sharp.velocity)
     # Someone who keeps pace through the robot's changes of speed shows that only when both are averaged alike.
     is_significant = (norm(steady.v) >= min_speed) | (norm(sharp.v) >= conflict.MAX_NOISE_FLOOR)
@@ -157,33 +165,31 @@ def _conflict_step(
     return conflict.ConflictSteps(potential, *contributions, min_distance, std, std, std)
 
 
-def _responsibility(
-    people: Sequence[Running], now: conflict.ConflictSteps, is_closest: Bools, settings: ConflictSettings
-) -> Columns:
-    """As if each encounter ended now. That can change only while two come closer than before, or one of them acts."""
+def _update_responsibility(
+    people: Sequence[Running], so_far: Columns, now: conflict.ConflictSteps, closest_before: Floats, settings: Settings
+) -> None:
+    """To what it would be if each encounter ended now."""
     steps = or_zero(np.array(now)).T
-    may_change = is_closest | steps[:, 1:3].any(axis=1)
-    for each, step, is_conflict in zip(people, steps[:, None], (now.potential > 0).tolist(), strict=True):
-        each.has_conflict |= is_conflict
-        each.conflict_steps = np.concatenate([each.conflict_steps, step]) if each.has_conflict else step
-    changing = [each for each in itertools.compress(people, may_change.tolist()) if each.has_conflict]
-    if changing:
-        table = np.empty((len(changing), max(len(each.conflict_steps) for each in changing), len(now)))
-        for own, each in zip(table, changing, strict=True):
-            own[: len(each.conflict_steps)], own[len(each.conflict_steps) :] = each.conflict_steps, _IDLE_STEP
-        found = conflict.responsibility(conflict.ConflictSteps(*table.transpose(2, 0, 1)), settings)
-        for each, values, start in zip(changing, np.array(found[:-1]).T, found.start.tolist(), strict=True):
-            # The start can only move forward, so what lies before it is not needed again.
-            each.responsibility, each.conflict_steps = values, each.conflict_steps[max(start - 1, 0) :]
-    values = np.array([each.responsibility for each in people]).reshape(-1, len(_NO_CONFLICT))
-    values[np.isnan(now.potential)] = _NO_MOTION
-    robot, human, robot_std, human_std, reason = values.T
-    return {
-        "responsibility_robot": robot,
-        "responsibility_human": human,
-        "responsibility_std": np.maximum(robot_std, human_std),
-        "responsibility_reason": reason.astype(int),
-    }
+    # A conflict that begins within an encounter gets an idle step first, which holds how close the two had come.
+    for row in np.flatnonzero((now.potential > 0) & (so_far["has_conflict"] == 0) & np.isfinite(closest_before)):
+        people[row].conflict_steps = np.where(np.isinf(_IDLE_STEP), closest_before[row], _IDLE_STEP)[None]
+    so_far["has_conflict"] += now.potential > 0
+    for row in np.flatnonzero(so_far["has_conflict"]).tolist():
+        people[row].conflict_steps = np.concatenate([people[row].conflict_steps, steps[row : row + 1]])
+    # It can change only while the two come closer than before, or one of them acts.
+    rows = np.flatnonzero((so_far["has_conflict"] > 0) & ((now.distance < closest_before) | steps[:, 1:3].any(axis=1)))
+    if not len(rows):
+        return
+    changing = [people[row] for row in rows.tolist()]
+    table = np.tile(_IDLE_STEP[:, None, None], (len(rows), max(len(each.conflict_steps) for each in changing)))
+    for index, each in enumerate(changing):
+        table[:, index, : len(each.conflict_steps)] = each.conflict_steps.T
+    found = conflict.responsibility(conflict.ConflictSteps(*table), settings.conflict)
+    so_far["robot_share"][rows], so_far["human_share"][rows] = found.robot, found.human
+    so_far["share_std"][rows], so_far["reason"][rows] = np.maximum(found.robot_std, found.human_std), found.reason
+    # The start can only move forward, so what lies before it is not needed again.
+    for each, start in zip(changing, found.start.tolist(), strict=True):
+        each.conflict_steps = each.conflict_steps[max(start - 1, 0) :]
 
 
 def _comfort_so_far(

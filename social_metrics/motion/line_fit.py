@@ -85,7 +85,8 @@ def estimate_now(recent: Floats) -> Estimates:
     is_given = np.isfinite(norm(newest[:, VELOCITY]))
     is_tracked = np.isfinite(newest[:, POSITION_VARIANCE] + newest[:, VELOCITY_VARIANCE]) & is_given
     jitter, wobble, velocity_variance = _variances(recent, period, is_given, is_tracked)
-    paths = or_zero(np.concatenate([recent[..., POSITION], recent[..., ROBOT_POSITION]], axis=-1))
+    paths = np.concatenate([recent[..., POSITION], recent[..., ROBOT_POSITION]], axis=-1)
+    paths[np.isnan(paths)] = 0.0
     r = newest[:, POSITION] - newest[:, ROBOT_POSITION]
     position, velocity = newest[:, POSITION], newest[:, VELOCITY]
     if not is_given.all():

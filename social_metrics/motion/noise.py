@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats
-from social_metrics.core.vectors import norm, or_zero
+from social_metrics.core.vectors import as_complex, at_step, norm, or_zero
 
 ORDER = 4  # differences of this order vanish on any smooth path
 HALF_SWINGS = (0.3, 0.5)  # s; samples this far apart show the swing of each step, and of each stride, at its largest
@@ -36,17 +36,14 @@ def scatter(t: Floats, points: Floats, spacing: int = 1, quantile: float = 0.75)
     if count < 1:
         return np.zeros(t.shape[:-1])
     windows = [slice(k * spacing, k * spacing + count) for k in range(ORDER + 1)]
-    times = [t[..., window] for window in windows]
+    times, places = ([each[..., window] for window in windows] for each in (t, as_complex(points)))
+    # The divided difference over each run of samples, scaled to the size of one sample's error.
     weights = [1 / math.prod(own - other for other in times if other is not own) for own in times]
-    middle = points[..., windows[ORDER // 2], :]
-    difference = sum(
-        (points[..., window, :] - middle) * np.asarray(weight)[..., None]
-        for window, weight in zip(windows, weights, strict=True)
-    )
-    sizes = np.sort(norm(np.asarray(difference)) / np.sqrt(sum(weight**2 for weight in weights)), axis=-1)
-    rank = (np.isfinite(sizes).sum(axis=-1, keepdims=True) * quantile).astype(int)
+    difference = sum(weight * (place - places[0]) for weight, place in zip(weights[1:], places[1:], strict=True))
+    sizes = np.sort(np.sqrt((difference.real**2 + difference.imag**2) / sum(each**2 for each in weights)), axis=-1)
+    rank = np.asarray(np.isfinite(sizes).sum(axis=-1) * quantile, int)
     # The size of a round Gaussian error follows Rayleigh's distribution.
-    return or_zero(np.take_along_axis(sizes, rank, axis=-1)[..., 0]) / math.sqrt(-2 * math.log(1 - quantile))
+    return or_zero(at_step(sizes, rank)) / math.sqrt(-2 * math.log(1 - quantile))
 
 
 def sway(t: Floats, points: Floats, period: float) -> Floats:
@@ -69,8 +66,9 @@ def spikes(t: Floats, points: Floats) -> Bools:
     excess = np.zeros(len(t) + 2)
     excess[2:-2] = norm(points[1:-1] - expected) - GREATEST_ACCELERATION * before * after / 2
     is_worst = (excess[1:-1] > excess[:-2]) & (excess[1:-1] >= excess[2:])
-    limit = max(SMALLEST_SPIKE, 2 * SIGNIFICANT * float(scatter(t, points)))
-    is_spike = is_worst & (excess[1:-1] > limit)
+    is_spike = is_worst & (excess[1:-1] > SMALLEST_SPIKE)
+    if is_spike.any():
+        is_spike &= excess[1:-1] > 2 * SIGNIFICANT * scatter(t, points)
     # A stray end bends the track at its neighbour alone. A stray neighbour would bend it at the next sample too.
     for end, neighbour, inner in ((0, 1, 2), (-1, -2, -3)) if len(t) > 3 else ():
         if is_spike[neighbour] and excess[1:-1][inner] < excess[1:-1][neighbour] / 4:

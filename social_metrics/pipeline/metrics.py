@@ -57,7 +57,7 @@ class MetricsStage:
         people = [self._people[name] for name in scene.people.ids]
 
         samples = line_fit.samples_of(scene, scene.robot)
-        logged = samples[:, : line_fit.VELOCITY_VARIANCE + 1].copy()
+        logged = samples[:, : line_fit.VELOCITY_VARIANCE + 1]
         self._robot_log.add(t, logged[0], keep_from=t - limits.max_duration - limits.patience - 2 * limits.max_gap)
         estimates, robot_curvature = self._estimate(people, samples)
         distance = norm(estimates.sharp.r)
