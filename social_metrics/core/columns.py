@@ -18,7 +18,7 @@ class Use(enum.Flag):
 class Column(NamedTuple):
     unit: str
     meaning: str
-    label: str = ""  # in the report and in figures
+    label: str = ""  # in the report and in figures; by default the column's name
     use: Use = Use.NOWHERE
     digits: int = 2  # in the report
 

@@ -171,7 +171,8 @@ def _update_responsibility(
     """To what it would be if each encounter ended now."""
     steps = or_zero(np.array(now)).T
     # A conflict that begins within an encounter gets an idle step first, which holds how close the two had come.
-    for row in np.flatnonzero((now.potential > 0) & (so_far["has_conflict"] == 0) & np.isfinite(closest_before)):
+    begins = (now.potential > 0) & (so_far["has_conflict"] == 0) & np.isfinite(closest_before)
+    for row in np.flatnonzero(begins).tolist():
         people[row].conflict_steps = np.where(np.isinf(_IDLE_STEP), closest_before[row], _IDLE_STEP)[None]
     so_far["has_conflict"] += now.potential > 0
     for row in np.flatnonzero(so_far["has_conflict"]).tolist():

@@ -4,9 +4,11 @@ import numpy as np
 
 from social_metrics.core.scene import People, RobotState, Scene
 from social_metrics.core.trajectories import Track, Trajectories
-from social_metrics.metrics.encounter import ENCOUNTER_COLUMNS, VERDICTS
+from social_metrics.metrics.encounter import VERDICTS
 from social_metrics.sim.conflict_paper import PERSON_ID, paper_run
+from social_metrics.wire import layouts, metrics
 
+SENT = {name for name, _ in layouts.typestore().fielddefs[metrics.ENCOUNTER][1]} - {"header", "run_id", "undefined"}
 TRUE_SHARE = {"conflict_s3": 1.0, "conflict_s4": 0.5}
 
 
@@ -69,13 +71,13 @@ def as_scenes(run):
 
 def as_sent(encounter):
     """An encounter's values, with an undefined verdict as NaN and each list as one text."""
-    values = {name: np.nan if value is None else value for name, value in vars(encounter).items()}
+    values = {name: np.nan if value is None else value for name, value in vars(encounter).items() if name in SENT}
     values |= {name: float(values[name]) for name in VERDICTS}
     return values | {"flags": " ".join(encounter.flags), "reasons": str(encounter.reasons)}
 
 
 def as_received(message):
-    values = {name: getattr(message, name) for name in ENCOUNTER_COLUMNS}
+    values = {name: getattr(message, name) for name in SENT}
     reasons = dict(zip(message.undefined, message.reasons, strict=True))
     return values | {"flags": " ".join(message.flags), "reasons": str(reasons)}
 

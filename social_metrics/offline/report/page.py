@@ -98,10 +98,11 @@ def _data(
 
 
 def _described(columns: dict[str, Column]) -> list[Row]:
-    return [
-        {"column": name, "label": label[:1].upper() + label[1:], "unit": unit, "digits": digits, "meaning": meaning}
-        for name, (unit, meaning, label, _, digits) in columns.items()
-    ]
+    described: list[Row] = []
+    for name, (unit, meaning, label, _, digits) in columns.items():
+        heading = label[0].upper() + label[1:] if label else name
+        described.append({"column": name, "label": heading, "unit": unit, "digits": digits, "meaning": meaning})
+    return described
 
 
 def _listed(encounters: list[Row]) -> list[Row]:
