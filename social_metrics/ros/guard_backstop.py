@@ -47,7 +47,7 @@ class BackstopNode(StageNode):
     def close(self) -> None:
         """Stays for one more time-out, since a guard that dies or hangs just now sends no last zeros."""
         end = time.monotonic() + self.settings.guard.backstop_timeout + 2 * CYCLE
-        while time.monotonic() < end and not self._has_taken_over:
+        while self.executor and time.monotonic() < end and not self._has_taken_over:
             self.executor.spin_once()
         if time.monotonic() > self._deadline:
             self._outputs.send_last_zeros()

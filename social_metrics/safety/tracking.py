@@ -15,6 +15,7 @@ from social_metrics.safety.senses import Sighting
 
 BODY_RADIUS = 0.15  # m from the middle between the legs to their outer sides
 _WALKING = 0.25  # m/s from which something counts as moving
+_JOURNEY = 0.8  # m: further than a track slips
 _FIRST_SPEED_ERROR = 1.2  # m/s, of something seen once
 _LEAST_ERROR = 0.01  # m/s
 _SETTLING_ERROR = 1.0  # m/s of error for each (m/s)^2 of the filter's variance
@@ -47,6 +48,7 @@ class Track:
         self.id, self.t, self.last_seen = id, t, t
         self.velocity = self._mean_velocity = 0j
         self.position, error = self._measure(blobs)
+        self._first_position = self.position
         self._variance, self._covariance, self._velocity_variance = error**2, 0.0, _FIRST_SPEED_ERROR**2
         self.radius = BODY_RADIUS
         self._wander = 0.0  # the mean square of the recent changes of velocity across the course
@@ -56,12 +58,17 @@ class Track:
     @property
     def is_moving(self) -> bool:
         """A velocity alone is not enough: a track that slips from one chair's leg to the next has one too."""
-        return abs(self.velocity) > _WALKING and self.t - self._moved < _MEMORY[-1]
+        has_travelled = self._stands_free and abs(self.position - self._first_position) > _JOURNEY
+        return abs(self.velocity) > _WALKING and (has_travelled or self.t - self._moved < _MEMORY[-1])
 
     @property
     def could_be_a_person(self) -> bool:
-        """It moves, or has lately been seen in three scans to stand free of any wall."""
-        return self.sightings >= _SIGHTINGS and (self._wall_contact < -0.6 or self.is_moving)
+        return self.sightings >= _SIGHTINGS and (self._stands_free or self.is_moving)
+
+    @property
+    def _stands_free(self) -> bool:
+        """About three recent scans have shown it clear of any wall."""
+        return self._wall_contact < -0.6
 
     @property
     def velocity_error(self) -> float:
