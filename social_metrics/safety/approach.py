@@ -28,6 +28,10 @@ class Approach(NamedTuple):
     reaction: float
     scan_age: float
 
+    def with_reserve(self, share: float) -> "Approach":
+        """The path for a robot that counts on only this share of its deceleration, and on no walker."""
+        return self._replace(walker=0.0, braking=self.braking / share)
+
     def length_needed(self, share: float = 1.0) -> float:
         """The free path with which the robot may go at this share and still be at rest when the walker arrives."""
         braking = share * self.braking

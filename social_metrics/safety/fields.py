@@ -25,7 +25,7 @@ _MOST_FAN_GAPS = 16
 _BACKING_AWAY = math.cos(math.radians(120))
 _DRIVING_AT = math.cos(math.radians(20))
 _SHADOW = math.radians(10)  # a narrower gap, such as a mast's, cannot hide someone who stands beside the robot
-_GENTLE_BRAKING = 0.9  # share of the deceleration that slowing counts on, so that the stop field is not needed
+_BRAKING_SHARE = 0.9  # of the deceleration that slowing counts on, so that the stop field is not needed
 _PROBE_STEP = 0.5  # m between the places along the path that must be in view
 
 Sweeps = list[tuple[Twist, float]]  # each twist, and for how many seconds it is followed
@@ -48,6 +48,8 @@ class ProtectiveFields:
         # Beams are placed at the middle of their sweep, though the first is half a sweep older.
         self._reaction = self._guard.delay + CYCLE + sighting.half_sweep
         self.scan_age = surroundings.t - sighting.t
+        # A base that is speeding up goes on doing so through its delay.
+        self._present_speed = max(self._measured_speed, footprint.speed(last_sent))
         self._is_driven = any(last_sent)
         self._stop_sweeps = self._braking_paths(last_sent)
 
@@ -135,7 +137,7 @@ class ProtectiveFields:
         # The allowance fades for a turn on the spot, which leads toward nobody.
         walker = self._guard.walker_speed * abs(path.velocity) / speed**2
         braking = braking_time(path, self._settings)
-        return Approach(path, speed, self._measured_speed / speed, walker, braking, self._reaction, self.scan_age)
+        return Approach(path, speed, self._present_speed / speed, walker, braking, self._reaction, self.scan_age)
 
     def _within_reach(self, sweeps: Sweeps, margin: float) -> Points:
         """The obstacles that one of the sweeps might touch, in the base frame of this moment."""
@@ -159,7 +161,7 @@ class ProtectiveFields:
         # The paths of a skid are not meant to be driven. They need only stay clear of the stop field.
         margins = np.array([margin] + [(margin + 2 * self._guard.margin) / 3] * (len(sweeps) - 1))
         times = self._footprint.contact_times(points, [twist for twist, _ in sweeps], margins)
-        gentle = [each._replace(walker=0.0, braking=each.braking / _GENTLE_BRAKING) for each in approaches]
+        gentle = [each.with_reserve(_BRAKING_SHARE) for each in approaches]
         limit = min(
             *map(Approach.safe_speed, gentle, times.min(axis=1)),
             # Only what lies on every path is given the time to come at the robot: a swerve sweeps past people.

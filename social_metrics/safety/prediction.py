@@ -20,7 +20,8 @@ from social_metrics.safety.tracking import Track
 
 SIDESTEP_CONTACT_SPEED = 0.95  # m/s: 1 m/s, less a reserve for a base that runs fast
 _SWING = 0.17  # s: times a walker's speed, how far a shin swings ahead of the body
-_PACE_ERROR = 0.2  # m/s by which a walker may be faster or slower than predicted
+_BRAKING_SHARE = 0.85  # of the deceleration: the rest makes up for a prediction that was wrong
+_PACE_ERROR = 0.25  # m/s by which a walker may be faster or slower than predicted
 _HARDEST_BRAKING = 6.0  # m/s^2 that rubber gives on a good floor
 _BEHIND = math.tan(math.radians(30))
 _SHARES = np.linspace(0, 1, 17)  # of the path of a stop, at which the robot's poses are taken
@@ -68,7 +69,7 @@ class Prediction:
     ) -> None:
         self._settings, self._footprint, self._tracks = settings, footprint, tracks
         now, pose = surroundings.t, surroundings.pose
-        self._present_speed = abs(surroundings.twist.velocity)
+        self._present_speed, self._half_sweep = abs(surroundings.twist.velocity), surroundings.latest.half_sweep
         velocities = np.array([each.velocity * each.is_moving for each in tracks], complex)
         places = np.array([each.position for each in tracks], complex) + velocities * (now - surroundings.latest.t)
         self._positions, self._velocities = (places - pose.position) / pose.heading, velocities / pose.heading
@@ -76,6 +77,7 @@ class Prediction:
             np.array([(each.radius, each.velocity_error, now - each.last_seen) for each in tracks]).reshape(-1, 3).T
         )
         self._for_courses, self._for_sidesteps = np.full((2, len(tracks)), np.inf)
+        approaches = [each.with_reserve(_BRAKING_SHARE) for each in approaches]
         if tracks and approaches and self._is_anyone_near(approaches[0]):
             self._find_limits(approaches)
 
@@ -122,7 +124,8 @@ class Prediction:
 
         if self._velocities.any():
             error = self._errors + _PACE_ERROR * np.abs((courses * axes).real)
-            left = time_to_brake(_SWING * np.abs(velocity) + error * self._unseen, velocity - error, velocity + error)
+            widening = (_SWING + self._half_sweep) * np.abs(velocity) + error * self._unseen
+            left = time_to_brake(widening, velocity - error, velocity + error)
             speeds = np.maximum(poses.short_of, poses.deceleration * left)
             self._for_courses = least(np.where(self._velocities != 0, speeds, np.inf))
         if not guard.people_keep_their_line and abs(request.twist.velocity) > SIDESTEP_CONTACT_SPEED:
@@ -134,7 +137,6 @@ class Prediction:
     def _poses(self, approach: Approach) -> _StopPoses:
         """The turn goes on through the base's delay, and then it is braked too."""
         twist, guard = approach.twist, self._settings
-        approach = approach._replace(walker=0.0)
         lengths = _SHARES * approach.length_needed()
         turning = np.minimum(lengths, guard.delay + CYCLE + abs(twist.yaw_rate) / (2 * guard.yaw_deceleration))
         half_turn = np.exp(0.5j * twist.yaw_rate * turning)
