@@ -45,7 +45,7 @@ class _StopPoses(NamedTuple):
     Attributes:
         short_of: The highest speed from which the robot comes to rest short of the pose.
         slow_at: The highest from which it has slowed to `SIDESTEP_CONTACT_SPEED` there.
-        left_by: When the robot is past the pose, however hard it brakes; inf if it may come to rest there.
+        left_by: When a robot that stops now is past the pose or at rest, however hard it brakes.
     """
 
     position: Points
@@ -142,14 +142,16 @@ class Prediction:
         half_turn = np.exp(0.5j * twist.yaw_rate * turning)
         # A pose stands for the path up to its neighbours on both sides.
         before, after = np.maximum(lengths - lengths[1], 0), lengths + lengths[1]
-        squared = self._present_speed**2 - 2 * _HARDEST_BRAKING * after * approach.speed
+        # The robot gets there latest if it brakes just hard enough to come to rest there, or as hard as it can.
+        distance, speed = after * approach.speed, max(self._present_speed, 1e-3)
+        speed_there = np.sqrt(np.maximum(speed**2 - 2 * _HARDEST_BRAKING * distance, 0))
         return _StopPoses(
             position=twist.velocity * half_turn * (turning + half_turn * (lengths - turning)),
             heading=half_turn**2,
             deceleration=np.full(len(lengths), approach.speed / approach.braking),
             short_of=approach.safe_speeds(before),
             slow_at=approach.safe_speeds(before, SIDESTEP_CONTACT_SPEED),
-            left_by=np.where(squared > 0, (self._present_speed - np.abs(squared) ** 0.5) / _HARDEST_BRAKING, np.inf),
+            left_by=2 * distance / (speed + speed_there),
         )
 
 

@@ -11,6 +11,7 @@ from social_metrics.core.odometry import Odometry
 from social_metrics.core.settings import Settings
 from social_metrics.safety.decision import CYCLE
 from social_metrics.safety.motion import REST, Twist
+from social_metrics.safety.pacing import GUARD_PERIOD, Pacer
 from social_metrics.safety.scan import Scan
 
 HALF_LENGTH, HALF_WIDTH = 0.306, 0.29
@@ -184,7 +185,7 @@ class Run:
         self._angles = np.arange(self.scanner.beams) * math.tau / self.scanner.beams - math.pi
         self._shares = (self.scanner.turn * (self._angles - self.scanner.seam) / math.tau + 1e-9) % 1
         self._under_way = deque([REST] * round(base.delay / CYCLE))
-        self._scans = deque()
+        self._scans, self._pacer, self._sent = deque(), Pacer(GUARD_PERIOD), REST
         self._odometry_noise = self._random.normal(0, 0.005, (64, 3)).tolist()
         self.poses, self.speeds, self.decisions = [], [], []
 
@@ -228,7 +229,9 @@ class Run:
         if request is not None:
             guard.on_command(request, self.t)
         self.decisions.append(guard.step(self.t))
-        self._under_way.append(self.decisions[-1].command)
+        if self._pacer.admit(self.decisions[-1].command, self.t):
+            self._sent = self.decisions[-1].command
+        self._under_way.append(self._sent)
         self._move(Twist(*self._under_way.popleft()))
         self.t = (count + 1) * CYCLE
 
