@@ -110,7 +110,7 @@ class Prediction:
         offset, velocity = ((self._positions - poses.position) * axes).real, (self._velocities * axes).real
         body = poses.heading * axes
         size = self._footprint.half_length * np.abs(body.real) + self._footprint.half_width * np.abs(body.imag)
-        size += self._radii + guard.margin
+        size += self._radii
 
         def time_to_brake(widening: Floats, slowest: Floats, fastest: Floats) -> Floats:
             meeting = _first_overlap(offset, size + widening, slowest, fastest)

@@ -1,6 +1,5 @@
 """Follows people, and whatever else moves, from scan to scan by the middle between their legs."""
 
-import cmath
 import itertools
 import math
 from collections import deque
@@ -25,6 +24,7 @@ _AGILITY = 0.03  # m^2/s^3: the density of a walker's random acceleration
 _PAIR_ERROR = 0.035  # m, of the middle between two legs
 _BOTH_LEGS = 0.22  # m: a wider blob is more than one leg
 _LONGEST_STEP = 0.75  # m between someone's two legs
+_SMEAR = 1.5  # times the recent change of the turn between scans: more than 1, since the error lasts
 _GATE = 0.6  # m from the predicted middle to a leg
 _SAME_PERSON = 0.25  # m between two tracks
 _SIGHTINGS = 3  # that make a track, since strays do not come back
@@ -33,7 +33,7 @@ _MOST_BLOBS = 100  # the nearest, so that grass or rain cannot hold up a cycle
 _COASTING = 0.7  # s for which a track outlasts being hidden
 _STEADY = 0.6  # s over which a course is averaged
 _FASTEST_WALKER = 2.0  # m/s
-_SETTLING = 1.0  # s that a new track needs to find its velocity
+_SETTLING = 1.5  # s that a new track needs to find its velocity
 _MEMORY = (0.3, 1.0)  # s: the ages of the scans that show what has moved, quickly or slowly
 
 
@@ -159,15 +159,19 @@ class LegTracker:
         near = sorted(segments.blobs, key=lambda blob: abs(blob.centre - here))[:_MOST_BLOBS]
         reach = min(self._reach, abs(near[-1].centre - here)) if near else 0.0
         blobs = [blob for blob in segments.blobs if abs(blob.centre - here) <= reach]
-        # A scan does not say truly when each beam was measured, so it may be off by the turn during a sweep.
-        before = recent[max(len(recent) - 2, 0)].sighting
-        turn = abs(cmath.phase(sighting.pose.heading / before.pose.heading))
         legs, unclaimed = self._associate(blobs)
+        bearing_error = self._bearing_error()
         for track, own in legs.items():
-            track.update(own, turn * abs(track.position - here))
+            track.update(own, bearing_error * abs(track.position - here))
         self._drop_duplicates()
         self._tracks += [Track(next(self._ids), t, blobs) for blobs in _paired(unclaimed)]
         return segments
+
+    def _bearing_error(self) -> float:
+        """No scan says truly when each beam was measured, so things seem to shift when the robot's turn changes."""
+        headings = np.array([each.sighting.pose.heading for each in self._recent])
+        turns = np.angle(headings[1:] / headings[:-1])
+        return _SMEAR * float(np.ptp(turns)) if len(turns) else 0.0
 
     def _associate(self, blobs: list[Blob]) -> tuple[dict[Track, list[Blob]], list[Blob]]:
         """Each track takes up to two blobs, the nearest first. Also returns those that none took."""

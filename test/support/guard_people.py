@@ -62,7 +62,7 @@ def _arrival(distance, speed, base):
 def past_a_steady_walker(seed, make_guard=GuardStage):
     """A walker is timed to meet the robot, from any direction but behind. Half of the runs allow for no sidestep.
 
-    The robot drives ahead, in a bend, backward or sideways.
+    The robot drives ahead, backward or sideways; straight, in a bend, or weaving.
     """
     random = np.random.default_rng([6, seed])
     base, speed = random_base(random), min(random.uniform(0.3, 4.0), TOP_SPEED)
@@ -86,7 +86,12 @@ def past_a_steady_walker(seed, make_guard=GuardStage):
         relative = velocity - run.velocity * cmath.rect(1.0, run.yaw)
         return run.t > when - 0.5 and (abs(apart) < 0.3 or (abs(apart) > 1.1 and (apart / relative).real > 0))
 
-    return run.drive(twist, when + 3, is_over)
+    weave, rate = random.uniform(0, 0.4) * (random.random() < 0.2), random.uniform(2, 5)
+
+    def plan(run):
+        return twist._replace(yaw_rate=twist.yaw_rate + weave * math.cos(rate * run.t))
+
+    return run.drive(plan, when + 3, is_over)
 
 
 def speed_at_contact(run):
