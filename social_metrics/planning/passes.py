@@ -63,15 +63,16 @@ def measure_passes(scene: Scene, paths: Floats, t: Floats, far: Far, settings: S
     for batch in (slice(first, first + size) for first in range(0, len(paths), size)):
         own = Passes(*(column[:, batch] for column in passes))
         rr, rv, vv = for_rr @ terms[:, :5, batch], for_rv @ terms[:-1, 1:7, batch], for_vv @ terms[:-1, 4:, batch]
-        near, in_conflict = _screen(rr, rv, vv, dt.max(), far, settings.conflict.reach)
+        at_points, near, in_conflict = _screen(rr, rv, vv, dt.max(), far, settings.conflict.reach)
         in_conflict[present > 0] = True
 
         course = _courses(rr, rv, vv, near)
         distance = course.least_distance(dt)
         own.min_distance[near], closest[:, batch][near] = distance.min(axis=-1), _closest(distance)
         own.min_pttc[near], own.distance_at_min_pttc[near] = comfort.min_pttc(course, dt)
-        at_points = np.sqrt(np.vstack([course.distance_squared.T, np.abs(rr[-1][near])])).T
-        own.bis_safety[near] = classic.bis_safety(at_points, settings.classic.bis_distance)
+
+        within = at_points < settings.classic.bis_distance
+        own.bis_safety[within] = classic.bis_safety(np.sqrt(np.abs(_some(rr, within))), settings.classic.bis_distance)
 
         course = _courses(rr, rv, vv, in_conflict)
         found = _conflict(course, dt, present.repeat(in_conflict.sum(axis=1)), settings.conflict)
@@ -121,8 +122,8 @@ def _person_terms(positions: Floats, velocity: Floats) -> tuple[Floats, Floats, 
     )
 
 
-def _screen(rr: Floats, rv: Floats, vv: Floats, dt: float, far: Far, reach: float) -> tuple[Bools, Bools]:
-    """Which pairs may come near, and which may have a conflict, judged from the paths' points alone."""
+def _screen(rr: Floats, rv: Floats, vv: Floats, dt: float, far: Far, reach: float) -> tuple[Floats, Bools, Bools]:
+    """From the paths' points alone: the least distance, which pairs may come near, and which may have a conflict."""
     distance = np.sqrt(np.abs(rr.min(axis=0)))
     with np.errstate(divide="ignore", invalid="ignore"):
         margin = rv / rr[:-1]
@@ -135,10 +136,14 @@ def _screen(rr: Floats, rv: Floats, vv: Floats, dt: float, far: Far, reach: floa
     np.subtract(rr[:-1], reach**2, out=margin)
     margin *= vv
     margin += rv * np.abs(rv)
-    return is_near, (margin.min(axis=0) < 0) | (distance < reach)
+    return distance, is_near, (margin.min(axis=0) < 0) | (distance < reach)
+
+
+def _some(values: Floats, chosen: Bools) -> Floats:
+    """From (time, person, path) to (chosen pairs, time)."""
+    return values.reshape(len(values), -1).compress(chosen.ravel(), axis=1).T
 
 
 def _courses(rr: Floats, rv: Floats, vv: Floats, chosen: Bools) -> Course:
-    """Of the chosen pairs, as (pairs, steps)."""
-    rr, rv, vv = (each.reshape(len(each), -1).compress(chosen.ravel(), axis=1).T for each in (rr[:-1], rv, vv))
-    return Course.of_products(np.abs(rr), rv, np.abs(vv), np.abs(rr * vv - rv**2))
+    rr, rv, vv = np.abs(_some(rr[:-1], chosen)), _some(rv, chosen), np.abs(_some(vv, chosen))
+    return Course.of_products(rr, rv, vv, np.abs(rr * vv - rv**2))

@@ -173,7 +173,7 @@ def _far(settings: Settings) -> Far:
     edges = comfort.min_distance_edges + comfort.lateral_distance_edges + comfort.distance_at_min_pttc_edges
     cost_ends = comfort.distance_threshold + DISTANCE_SOFTNESS, contact_distance(settings) + 20 * CONTACT_SOFTNESS
     return Far(
-        max(*edges, *cost_ends, settings.classic.bis_distance),
+        max(*edges, *cost_ends),
         max((*comfort.min_pttc_edges, comfort.pttc_threshold + PTTC_SOFTNESS)),
     )
 
