@@ -111,6 +111,7 @@ class Prediction:
         body = poses.heading * axes
         size = self._footprint.half_length * np.abs(body.real) + self._footprint.half_width * np.abs(body.imag)
         size += self._radii
+        size[:2] += guard.margin  # Beside a walker's course, the slowing field keeps its own margin.
 
         def time_to_brake(widening: Floats, slowest: Floats, fastest: Floats) -> Floats:
             meeting = _first_overlap(offset, size + widening, slowest, fastest)

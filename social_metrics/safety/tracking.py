@@ -19,6 +19,7 @@ _FIRST_SPEED_ERROR = 1.2  # m/s, of something seen once
 _LEAST_ERROR = 0.01  # m/s
 _SETTLING_ERROR = 1.0  # m/s of error for each (m/s)^2 of the filter's variance
 _SURPRISE = 2.0  # standard deviations
+_LEAP = 0.8  # of a surprise is put down to the seam, so that a true change of pace still gets through
 _MANOEUVRE = 0.25  # s that a change of velocity takes to show
 _AGILITY = 0.03  # m^2/s^3: the density of a walker's random acceleration
 _PAIR_ERROR = 0.035  # m, of the middle between two legs
@@ -82,10 +83,14 @@ class Track:
         self._covariance += dt * self._velocity_variance + _AGILITY * dt**2 / 2
         self._velocity_variance += _AGILITY * dt
 
-    def update(self, blobs: list[Blob], smear: float) -> None:
-        """`smear` is how far the robot's turning may have displaced the blobs."""
+    def update(self, blobs: list[Blob], smear: float, approach: complex) -> None:
+        """`smear` is how far the robot's turning may have displaced the blobs.
+
+        `approach` is how far they move during one sweep, relative to the robot.
+        """
         middle, error = self._measure(blobs)
         error = math.hypot(error, smear)
+        self._allow_for_the_seam(middle, approach, math.sqrt(self._variance + error**2))
         innovation = middle - self.position
         self._allow_for_a_manoeuvre(abs(innovation) ** 2 / _SURPRISE**2 - self._variance - error**2)
         spread = self._variance + error**2
@@ -108,6 +113,13 @@ class Track:
             self._wander += weight * ((self._mean_velocity / course).imag ** 2 - self._wander)
             offsets = [(offset / course).imag for offset in offsets]
         self.radius += weight * (max(BODY_RADIUS, *map(abs, offsets)) - self.radius)
+
+    def _allow_for_the_seam(self, middle: complex, approach: complex, noise: float) -> None:
+        """Where a sweep begins and ends, a thing leaps by one sweep's motion. That says nothing of its velocity."""
+        if approach:
+            share = ((middle - self.position) / approach).real
+            if abs(share * approach) > _SURPRISE * noise:
+                self.position += approach * min(max(share, -1.0), 1.0) * _LEAP
 
     def _allow_for_a_manoeuvre(self, variance: float) -> None:
         """What noise cannot explain is put down to a recent change of velocity."""
@@ -160,9 +172,10 @@ class LegTracker:
         reach = min(self._reach, abs(near[-1].centre - here)) if near else 0.0
         blobs = [blob for blob in segments.blobs if abs(blob.centre - here) <= reach]
         legs, unclaimed = self._associate(blobs)
-        bearing_error = self._bearing_error()
+        bearing_error, before = self._bearing_error(), recent[max(len(recent) - 2, 0)].sighting
         for track, own in legs.items():
-            track.update(own, bearing_error * abs(track.position - here))
+            approach = track.velocity * (t - before.t) - (here - before.pose.position)
+            track.update(own, bearing_error * abs(track.position - here), approach)
         self._drop_duplicates()
         self._tracks += [Track(next(self._ids), t, blobs) for blobs in _paired(unclaimed)]
         return segments
