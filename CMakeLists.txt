@@ -13,7 +13,8 @@ rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES builtin_in
 # The generator has already installed a Python package of this name, so ament_python_install_package
 # would clash. The sources go into that package, which keeps its own top __init__.py.
 set(python_package ${PYTHON_INSTALL_DIR}/${PROJECT_NAME})
-foreach(part cli core engagement legibility metrics motion offline perception pipeline planning ros safety sim wire)
+foreach(part cli commissioning core engagement io legibility metrics motion perception pipeline planning ros safety
+    scoring sim study wire)
   install(DIRECTORY ${PROJECT_NAME}/${part} DESTINATION ${python_package} PATTERN "*.pyc" EXCLUDE)
 endforeach()
 install(FILES ${PROJECT_NAME}/__main__.py ${PROJECT_NAME}/api.py DESTINATION ${python_package})

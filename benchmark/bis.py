@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from social_metrics.core.settings import Settings
-from social_metrics.offline.tables.writing import aligned, shown
+from social_metrics.io.tables.writing import aligned, shown
 from social_metrics.safety.controllers.laws import CONTROLLERS
 from social_metrics.safety.controllers.projection import nearest_control
 from social_metrics.sim.bis.arena import draw_scripts, play

@@ -6,10 +6,10 @@ import zipfile
 from collections import Counter
 from pathlib import Path
 
+from social_metrics.commissioning.guard_replay import GuardReplay, GuardTopics
 from social_metrics.core.settings import Settings
-from social_metrics.offline.bags import Bag
-from social_metrics.offline.guard_replay import GuardReplay, GuardTopics
-from social_metrics.offline.guard_stops import stops_in
+from social_metrics.io.bags import Bag
+from social_metrics.io.guard_stops import stops_in
 from support.guard_bags import intel_lab_bag
 from support.guard_rig import CENTRED
 from support.recordings import FOLDER

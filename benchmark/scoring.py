@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 from rosbags.highlevel import AnyReader
 
-from social_metrics.offline.bags import Bag, BagWriter
-from social_metrics.offline.tables import write_table
+from social_metrics.io.bags import Bag, BagWriter
+from social_metrics.io.tables import write_table
 from social_metrics.sim.loading import load_scenario
 from social_metrics.sim.recording import write_bag
 from social_metrics.sim.simulation import Simulation
@@ -24,7 +24,7 @@ BAG_SECONDS = 10
 # Start-up is timed apart, since it would hide how the work grows. Unlike ru_maxrss, VmHWM owes nothing to the parent.
 MEASURED_RUN = """
 import json, re, sys, time
-import social_metrics.offline.tracking
+import social_metrics.io.tracking
 from social_metrics.api import score
 start = time.process_time()
 (trial,) = score(sys.argv[1], sys.argv[2]).trials

@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from social_metrics.core.settings import Settings
-from social_metrics.offline.study import refit
-from social_metrics.offline.study.association import correlations
-from social_metrics.offline.study.comparison import compare
-from social_metrics.offline.study.effects import contrast
-from social_metrics.offline.study.predictors import judge_predictors
-from social_metrics.offline.study.resampling import ALPHA, numbered
+from social_metrics.study import refit
+from social_metrics.study.association import correlations
+from social_metrics.study.comparison import compare
+from social_metrics.study.effects import contrast
+from social_metrics.study.predictors import judge_predictors
+from social_metrics.study.resampling import ALPHA, numbered
 from support.rated_trials import PLANTED_DISTANCE, PLANTED_PTTC, kinematics, planted, rate
 from support.scored_runs import scored_navwareset
 

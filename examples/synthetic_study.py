@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from social_metrics.offline.tables import write_table
+from social_metrics.io.tables import write_table
 from social_metrics.sim.recording import write_truth
 from social_metrics.sim.scenario import Person, Robot, Scenario, Step
 from social_metrics.sim.simulation import Simulation

@@ -22,6 +22,9 @@ if TYPE_CHECKING:
     from social_metrics.engagement.signals import Channel as Channel
     from social_metrics.engagement.signals import Signal as Signal
     from social_metrics.engagement.situation import Situation as Situation
+    from social_metrics.io.inputs import InputOptions as InputOptions
+    from social_metrics.io.inputs import Recording as Recording
+    from social_metrics.io.inputs import load_recording as load_recording
     from social_metrics.legibility.frontier import FrontierPoint as FrontierPoint
     from social_metrics.legibility.frontier import legibility_frontier as legibility_frontier
     from social_metrics.legibility.measure import PathLegibility as PathLegibility
@@ -31,21 +34,18 @@ if TYPE_CHECKING:
     from social_metrics.metrics.encounter import Encounter as Encounter
     from social_metrics.metrics.trial import Scored as Scored
     from social_metrics.metrics.trial import score_hindsight as score_hindsight
-    from social_metrics.offline.inputs import InputOptions as InputOptions
-    from social_metrics.offline.inputs import Recording as Recording
-    from social_metrics.offline.inputs import load_recording as load_recording
-    from social_metrics.offline.scoring.batch import Results as Results
-    from social_metrics.offline.scoring.batch import score as score
-    from social_metrics.offline.study.analysis import Study as Study
-    from social_metrics.offline.study.analysis import study as study
-    from social_metrics.offline.study.comparison import Comparison as Comparison
-    from social_metrics.offline.study.comparison import compare as compare
     from social_metrics.pipeline.engagement import EngagementStage as EngagementStage
     from social_metrics.pipeline.guard import GuardStage as GuardStage
     from social_metrics.pipeline.metrics import score_causal as score_causal
     from social_metrics.planning.scores import PathScores as PathScores
     from social_metrics.planning.scores import score_paths as score_paths
     from social_metrics.safety.scan import Scan as Scan
+    from social_metrics.scoring.batch import Results as Results
+    from social_metrics.scoring.batch import score as score
+    from social_metrics.study.analysis import Study as Study
+    from social_metrics.study.analysis import study as study
+    from social_metrics.study.comparison import Comparison as Comparison
+    from social_metrics.study.comparison import compare as compare
 
 _MODULES = {
     "core.errors": ("SocialMetricsError",),
@@ -61,10 +61,10 @@ _MODULES = {
     "legibility.measure": ("PathLegibility", "measure_legibility"),
     "legibility.world": ("World", "load_world"),
     "metrics.trial": ("Scored", "score_hindsight"),
-    "offline.inputs": ("InputOptions", "Recording", "load_recording"),
-    "offline.scoring.batch": ("Results", "score"),
-    "offline.study.analysis": ("Study", "study"),
-    "offline.study.comparison": ("Comparison", "compare"),
+    "io.inputs": ("InputOptions", "Recording", "load_recording"),
+    "scoring.batch": ("Results", "score"),
+    "study.analysis": ("Study", "study"),
+    "study.comparison": ("Comparison", "compare"),
     "pipeline.engagement": ("EngagementStage",),
     "pipeline.guard": ("GuardStage",),
     "pipeline.metrics": ("score_causal",),

@@ -20,8 +20,8 @@ from tqdm import tqdm
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.figures import save_for_print
 from social_metrics.core.settings import Settings
-from social_metrics.offline.outputs import check_output_folder
-from social_metrics.offline.tables.writing import aligned, shown, write_frame
+from social_metrics.io.outputs import check_output_folder
+from social_metrics.io.tables.writing import aligned, shown, write_frame
 from social_metrics.sim.bis.arena import PARTNERS, SCENARIOS, draw_scripts
 from social_metrics.sim.bis.bodies import MODELS
 from social_metrics.sim.bis.plot import trade_off

@@ -12,10 +12,10 @@ import argparse
 from pathlib import Path
 
 from social_metrics.cli.options import settings_to_keep, warn
+from social_metrics.commissioning.calibration.braking import RESERVE, BrakingRun, braking_settings, measure_stops
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.settings import Settings, write_settings
-from social_metrics.offline.bags import Bag
-from social_metrics.offline.braking import RESERVE, BrakingRun, braking_settings, measure_stops
+from social_metrics.io.bags import Bag
 from social_metrics.safety.braking import speed_caps
 from social_metrics.wire.guard import TWIST, TWIST_STAMPED
 from social_metrics.wire.recorded import live_name

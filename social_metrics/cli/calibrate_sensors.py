@@ -12,13 +12,13 @@ import math
 from pathlib import Path
 
 from social_metrics.cli.options import add_sensor_options, settings_to_keep, warn
+from social_metrics.commissioning.calibration.fitting import Undetermined
+from social_metrics.commissioning.calibration.sensors import Calibration, calibrate
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.settings import Settings, write_settings
-from social_metrics.offline.bags import Bag
-from social_metrics.offline.bags.folder import absolute
-from social_metrics.offline.calibration.fitting import Undetermined
-from social_metrics.offline.calibration.sensors import Calibration, calibrate
-from social_metrics.offline.sensor_topics import find_sensor_topics
+from social_metrics.io.bags import Bag
+from social_metrics.io.bags.folder import absolute
+from social_metrics.io.sensor_topics import find_sensor_topics
 
 _SHOWN_AS = {"m": ("cm", 100.0), "rad": ("deg", math.degrees(1)), "s": ("ms", 1000.0)}
 

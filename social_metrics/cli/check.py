@@ -11,16 +11,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from social_metrics.cli.needs_ros import require_ros
+from social_metrics.commissioning.checks.machine import disk_finding, package_findings
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.health import Finding, Level
 from social_metrics.core.installation import numpy_clash
 from social_metrics.core.settings import Settings
-from social_metrics.offline.checks.machine import disk_finding, package_findings
-from social_metrics.offline.outputs import check_output_figure
+from social_metrics.io.outputs import check_output_figure
 from social_metrics.ros.graph import ROBOT_NAMESPACE
 
 if TYPE_CHECKING:
-    from social_metrics.offline.checks.survey import Survey
+    from social_metrics.commissioning.checks.survey import Survey
 
 _LIVE_DURATION = 5.0  # s
 _LONGEST_LIVE = 60.0  # s: what was heard is held in memory
@@ -54,10 +54,10 @@ def run(arguments: argparse.Namespace, settings: Settings) -> int:
 
 
 def _sensor_findings(arguments: argparse.Namespace, settings: Settings) -> Iterator[Finding]:
-    from social_metrics.offline.checks.blind_zones import blind_zone_finding, draw_blind_zones, views_of
-    from social_metrics.offline.checks.geometry import geometry_findings
-    from social_metrics.offline.checks.inputs import input_findings
-    from social_metrics.offline.checks.wiring import wiring_findings
+    from social_metrics.commissioning.checks.blind_zones import blind_zone_finding, draw_blind_zones, views_of
+    from social_metrics.commissioning.checks.geometry import geometry_findings
+    from social_metrics.commissioning.checks.inputs import input_findings
+    from social_metrics.commissioning.checks.wiring import wiring_findings
 
     survey, problems = _survey_bag(arguments, settings) if arguments.bag else (_listen(arguments, settings), [])
     yield from (
@@ -73,8 +73,8 @@ def _sensor_findings(arguments: argparse.Namespace, settings: Settings) -> Itera
 
 
 def _survey_bag(arguments: argparse.Namespace, settings: Settings) -> tuple["Survey", list[str]]:
-    from social_metrics.offline.bags import Bag
-    from social_metrics.offline.checks.survey import survey_bag
+    from social_metrics.commissioning.checks.survey import survey_bag
+    from social_metrics.io.bags import Bag
 
     with Bag(arguments.bag) as bag:
         return survey_bag(bag, settings, arguments.topics, _duration(arguments, _BAG_DURATION, 86_400)), bag.problems

@@ -12,7 +12,7 @@ from pathlib import Path
 from social_metrics.cli.study import add_statistics_options
 from social_metrics.core.files import as_text
 from social_metrics.core.settings import Settings
-from social_metrics.offline.study.comparison import compare
+from social_metrics.study.comparison import compare
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

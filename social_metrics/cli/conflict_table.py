@@ -12,8 +12,8 @@ from matplotlib.figure import Figure
 
 from social_metrics.core.figures import save_figure
 from social_metrics.core.settings import Settings
+from social_metrics.io.outputs import check_output_figure
 from social_metrics.metrics.trial import Scored, score_hindsight
-from social_metrics.offline.outputs import check_output_figure
 from social_metrics.sim.conflict_paper import PAPER_SCENARIOS, PERSON_ID, STEP, TABLE_I, paper_run
 
 LABELS = {

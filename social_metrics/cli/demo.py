@@ -12,11 +12,11 @@ from pathlib import Path
 from social_metrics.cli.needs_ros import require_ros
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.settings import Settings
-from social_metrics.offline.inputs import InputOptions
-from social_metrics.offline.outputs import check_output_folder
-from social_metrics.offline.scoring.batch import score
+from social_metrics.io.inputs import InputOptions
+from social_metrics.io.outputs import check_output_folder
 from social_metrics.ros.graph import demo_graph
 from social_metrics.ros.supervisor import Supervisor
+from social_metrics.scoring.batch import score
 from social_metrics.sim.loading import load_scenario
 
 _SLOWEST = 10  # times the scenario's length, beyond which something hangs

@@ -12,12 +12,12 @@ from pathlib import Path
 from tqdm import tqdm
 
 from social_metrics.cli.options import warn
+from social_metrics.commissioning.guard_replay import GuardReplay, GuardTopics
 from social_metrics.core.settings import Settings
-from social_metrics.offline.bags import Bag
-from social_metrics.offline.guard_replay import GuardReplay, GuardTopics
-from social_metrics.offline.guard_stops import stops_in
-from social_metrics.offline.outputs import check_output_file
-from social_metrics.offline.tables import write_table
+from social_metrics.io.bags import Bag
+from social_metrics.io.guard_stops import stops_in
+from social_metrics.io.outputs import check_output_file
+from social_metrics.io.tables import write_table
 from social_metrics.safety.decision import CLEAR, IDLE, SLOW, STOP
 
 _REMEDIES = {"no_odometry": "no odometry has come; if the robot stood still, give --stationary"}

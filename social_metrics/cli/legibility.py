@@ -24,12 +24,12 @@ from social_metrics.core.files import as_text
 from social_metrics.core.scene import ROBOT_ID
 from social_metrics.core.settings import Settings
 from social_metrics.core.settings.planning import OBSERVERS
+from social_metrics.io.inputs.given_path import GivenPath, read_path
+from social_metrics.io.outputs import check_output_figure
 from social_metrics.legibility.frontier import CEILINGS, legibility_frontier, require_cost_ratio
 from social_metrics.legibility.measure import measure, measure_legibility
 from social_metrics.legibility.proposals import judge, prompt, ranking
 from social_metrics.legibility.world import World, load_world, shipped_worlds
-from social_metrics.offline.inputs.given_path import GivenPath, read_path
-from social_metrics.offline.outputs import check_output_figure
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -10,8 +10,8 @@ from typing import Any
 from social_metrics.core.files import as_text, read_yaml
 from social_metrics.core.scene import ROBOT_ID
 from social_metrics.core.settings import flatten, load_settings
-from social_metrics.offline.input_options import SOURCES, InputOptions
-from social_metrics.offline.outputs import check_output_file
+from social_metrics.io.input_options import SOURCES, InputOptions
+from social_metrics.io.outputs import check_output_file
 
 
 def add_sensor_options(parser: argparse.ArgumentParser) -> None:

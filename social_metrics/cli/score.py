@@ -18,8 +18,8 @@ from pathlib import Path
 from social_metrics.cli.options import add_input_options, input_options, warn
 from social_metrics.core.files import as_text
 from social_metrics.core.settings import Settings
-from social_metrics.offline.results_format import REPORT
-from social_metrics.offline.scoring.batch import EVERY_TRIAL, score
+from social_metrics.scoring.batch import EVERY_TRIAL, score
+from social_metrics.scoring.results_format import REPORT
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

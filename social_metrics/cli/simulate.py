@@ -9,7 +9,7 @@ import argparse
 from pathlib import Path
 
 from social_metrics.core.settings import Settings
-from social_metrics.offline.outputs import check_output_file, check_output_folder
+from social_metrics.io.outputs import check_output_file, check_output_folder
 from social_metrics.sim.loading import load_scenario, scenario_names
 from social_metrics.sim.recording import write_bag, write_truth
 from social_metrics.sim.simulation import Simulation

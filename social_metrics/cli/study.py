@@ -10,8 +10,8 @@ import argparse
 from pathlib import Path
 
 from social_metrics.core.settings import Settings
-from social_metrics.offline.outputs import check_output_file
-from social_metrics.offline.study.analysis import REFIT_FILE, study
+from social_metrics.io.outputs import check_output_file
+from social_metrics.study.analysis import REFIT_FILE, study
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

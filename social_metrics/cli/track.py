@@ -20,10 +20,10 @@ import numpy as np
 from social_metrics.cli.options import add_sensor_options, input_options, warn
 from social_metrics.core.scene import ROBOT_ID, Scene
 from social_metrics.core.settings import Settings
-from social_metrics.offline.bags import Bag
-from social_metrics.offline.outputs import check_output_file
-from social_metrics.offline.tables import write_table
-from social_metrics.offline.tracking import BagTracker
+from social_metrics.io.bags import Bag
+from social_metrics.io.outputs import check_output_file
+from social_metrics.io.tables import write_table
+from social_metrics.io.tracking import BagTracker
 
 _COLUMNS = ("t", "id", "x", "y", "vx", "vy", "yaw", "position_std", "velocity_std", "lidar_age", "camera_age")
 

@@ -8,12 +8,12 @@ from importlib.util import find_spec
 from rclpy.node import Node
 from rclpy.serialization import deserialize_message
 
+from social_metrics.commissioning.checks.inputs import CAMERA_INPUTS
+from social_metrics.commissioning.checks.survey import PAIRING_SLOP, Survey, find_inputs, wanted_topics
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.frames import Link
 from social_metrics.core.settings import Settings
-from social_metrics.offline.bags import Topic
-from social_metrics.offline.checks.inputs import CAMERA_INPUTS
-from social_metrics.offline.checks.survey import PAIRING_SLOP, Survey, find_inputs, wanted_topics
+from social_metrics.io.bags import Topic
 from social_metrics.ros.embedded import embedded_node, spin_for
 from social_metrics.ros.messages import is_installed, message_class
 from social_metrics.ros.node import STATIC_TRANSFORMS, best_effort

@@ -12,8 +12,8 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from social_metrics.core.health import Finding, Level
-from social_metrics.offline.bags import BagWriter, Qos
-from social_metrics.offline.outputs import FULL_DISK, LOW_DISK, free_bytes
+from social_metrics.io.bags import BagWriter, Qos
+from social_metrics.io.outputs import FULL_DISK, LOW_DISK, free_bytes
 from social_metrics.ros.graph import GLOBAL_TOPICS, RECORDED_NODES
 from social_metrics.ros.messages import is_installed, message_class
 from social_metrics.ros.node import SENSOR, subscription_events

@@ -13,9 +13,9 @@ from pathlib import Path
 from rcl_interfaces.srv import GetParameters
 from rclpy.node import Node
 
+from social_metrics.commissioning.trials.folder import note_guard
 from social_metrics.core.health import Level
-from social_metrics.offline.outputs import FULL_DISK, free_bytes
-from social_metrics.offline.trials.folder import note_guard
+from social_metrics.io.outputs import FULL_DISK, free_bytes
 from social_metrics.ros.embedded import embedded_node, spin_for
 from social_metrics.ros.recording import Recorder
 

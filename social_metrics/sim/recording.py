@@ -8,9 +8,9 @@ from tqdm import tqdm
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.scene import ROBOT_ID
 from social_metrics.core.trajectories import Trajectories
-from social_metrics.offline.bags import BagWriter
-from social_metrics.offline.outputs import FULL_DISK, free_bytes
-from social_metrics.offline.tables import write_table
+from social_metrics.io.bags import BagWriter
+from social_metrics.io.outputs import FULL_DISK, free_bytes
+from social_metrics.io.tables import write_table
 from social_metrics.sim.lidar import cloud_rate
 from social_metrics.sim.simulation import Simulation
 from social_metrics.wire.recorded import recorded_name

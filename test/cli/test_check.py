@@ -6,11 +6,11 @@ import math
 import pytest
 
 from social_metrics.cli.main import main
+from social_metrics.commissioning.checks import machine
 from social_metrics.core.frames import Link, Transform
 from social_metrics.core.health import Level
 from social_metrics.core.odometry import Odometry
-from social_metrics.offline.bags import BagWriter
-from social_metrics.offline.checks import machine
+from social_metrics.io.bags import BagWriter
 from social_metrics.sim.hardware import Outage
 from social_metrics.sim.loading import load_scenario
 from social_metrics.sim.scenario import Step

@@ -5,7 +5,7 @@ import pytest
 
 from social_metrics.cli.main import main
 from social_metrics.engagement.goals import GoalKind
-from social_metrics.offline.bags import BagWriter
+from social_metrics.io.bags import BagWriter
 from social_metrics.wire.engagement import GOAL, SIGNAL
 from social_metrics.wire.layouts import serialize
 from social_metrics.wire.scene import PEDESTRIANS, encode_scene

@@ -14,8 +14,8 @@ import pytest
 
 from social_metrics.cli.main import main
 from social_metrics.core.settings import load_settings
-from social_metrics.offline.bags import Bag
-from social_metrics.offline.scoring import workers
+from social_metrics.io.bags import Bag
+from social_metrics.scoring import workers
 from social_metrics.sim.loading import load_scenario
 from social_metrics.sim.recording import write_bag
 from social_metrics.sim.simulation import Simulation

@@ -1,8 +1,8 @@
 import pytest
 
 from social_metrics.cli.main import main
-from social_metrics.offline.bags import Bag
-from social_metrics.offline.tables import read_tracks
+from social_metrics.io.bags import Bag
+from social_metrics.io.tables import read_tracks
 from social_metrics.sim import recording
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from social_metrics.core.settings import Settings
 from social_metrics.engagement.focus import State
-from social_metrics.offline.tracking import Perception
+from social_metrics.io.tracking import Perception
 from social_metrics.pipeline.engagement import EngagementStage
 from social_metrics.sim.hardware import Faults, Outage
 from social_metrics.sim.scenario import Person, Robot, Scenario, Step

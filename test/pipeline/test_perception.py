@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from social_metrics.core.settings import Settings
-from social_metrics.offline.tracking import Perception
+from social_metrics.io.tracking import Perception
 from social_metrics.sim.loading import load_scenario
 from social_metrics.sim.scenario import Person, Poster, Robot, Scenario, Step, Wall
 from social_metrics.sim.simulation import Simulation

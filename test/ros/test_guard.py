@@ -13,7 +13,7 @@ from rclpy.serialization import deserialize_message
 from std_srvs.srv import Trigger
 
 from social_metrics.core.odometry import Odometry
-from social_metrics.offline.bags import Bag
+from social_metrics.io.bags import Bag
 from social_metrics.ros.messages import build, message_class
 from social_metrics.ros.node import STATIC_TRANSFORMS
 from social_metrics.wire.common import seconds, stamp_fields

@@ -9,7 +9,7 @@ import pytest
 from social_metrics.core.frames import Mountings, rotation_2d
 from social_metrics.core.scene import People, RobotState, Scene
 from social_metrics.core.settings import Settings
-from social_metrics.offline.bags import Bag
+from social_metrics.io.bags import Bag
 from social_metrics.pipeline.camera import CameraStage
 from social_metrics.pipeline.detector import DetectorStage
 from social_metrics.pipeline.engagement import EngagementStage

@@ -12,8 +12,8 @@ from rosbags.rosbag1 import Writer as Ros1Writer
 from rosbags.typesys import Stores, get_typestore
 
 from social_metrics.core.scene import People, RobotState, Scene
-from social_metrics.offline.bags import BagWriter
-from social_metrics.offline.tables import write_table
+from social_metrics.io.bags import BagWriter
+from social_metrics.io.tables import write_table
 from social_metrics.wire.layouts import layout_text, serialize, typestore
 from social_metrics.wire.scene import PEDESTRIANS, encode_scene
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from social_metrics.core.frames import Link, Transform, wrap_angle
 from social_metrics.core.odometry import Odometry
-from social_metrics.offline.bags import BagWriter
+from social_metrics.io.bags import BagWriter
 from social_metrics.wire.layouts import serialize
 from social_metrics.wire.links import encode_links
 from social_metrics.wire.motion import ODOMETRY, TRANSFORMS, encode_odometry

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from social_metrics.core.settings import Settings
+from social_metrics.io.tracking import Perception
 from social_metrics.metrics.comfort import pttc
 from social_metrics.motion.prediction import Course
-from social_metrics.offline.tracking import Perception
 from social_metrics.sim.loading import load_scenario
 from social_metrics.sim.simulation import Simulation
 from support.tracking import MATCHED_WITHIN

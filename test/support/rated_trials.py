@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from social_metrics.offline.tables.writing import write_frame
+from social_metrics.io.tables.writing import write_frame
 
 PLANTED_DISTANCE, PLANTED_PTTC = 1.2, 0.9
 

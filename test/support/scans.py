@@ -10,7 +10,7 @@ import numpy as np
 
 from social_metrics.core.frames import Link, Transform
 from social_metrics.core.odometry import Odometry
-from social_metrics.offline.bags import BagWriter
+from social_metrics.io.bags import BagWriter
 from social_metrics.wire.cloud import CLOUD, encode_cloud
 from social_metrics.wire.layouts import serialize
 from social_metrics.wire.links import encode_links

@@ -1,7 +1,7 @@
 """NavWareSet's runs as track tables, scored by the command."""
 
 from social_metrics.cli.main import main
-from social_metrics.offline.tables import write_table
+from social_metrics.io.tables import write_table
 from support.navwareset import runs
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from social_metrics.core.settings import Settings
 from social_metrics.engagement.focus import State
 from social_metrics.engagement.goals import Goal, GoalKind
-from social_metrics.offline.tracking import Perception
+from social_metrics.io.tracking import Perception
 from social_metrics.pipeline.engagement import EngagementStage
 from social_metrics.sim.loading import load_scenario
 from social_metrics.sim.scenario import Person, Step

@@ -1,0 +1,1 @@
+"""Getting a robot ready for people: checks, calibration, and the folder of a day of trials."""

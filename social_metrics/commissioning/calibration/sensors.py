@@ -1,0 +1,174 @@
+"""The whole calibration. The 3D LiDAR's x, y and yaw are the reference, and stay as declared."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from transforms3d.euler import euler2mat, mat2euler
+
+from social_metrics.commissioning.calibration.camera import WALK, Agreement, fit_agreement, fit_camera_level
+from social_metrics.commissioning.calibration.fitting import Undetermined
+from social_metrics.commissioning.calibration.floor import fit_floor
+from social_metrics.commissioning.calibration.recording import Samples, lidar_tracks, read_images, sample_sweeps
+from social_metrics.commissioning.calibration.scanner import fit_scanner
+from social_metrics.core.arrays import Floats
+from social_metrics.core.frames import MissingMounting, Mountings, Sensor, Transform
+from social_metrics.core.sensors import Bodies
+from social_metrics.core.settings import Settings
+from social_metrics.io.bags import Bag
+from social_metrics.perception.camera import detect_bodies
+
+# The standard errors beyond which a fit is refused. Beyond half of them it gets a warning.
+ERROR_LIMITS = {"x": 0.03, "y": 0.03, "yaw": math.radians(0.5), "stamp offset": 0.015}
+_LEAST_BREADTH = 0.25  # m, as a standard deviation: that of a lane nearly 1 m wide
+_SCANNER_MISPLACED = 0.05  # m
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """One fitted value, in metres, radians or seconds."""
+
+    name: str
+    unit: str
+    declared: float
+    fitted: float
+    error: float = math.nan
+
+
+@dataclass
+class Calibration:
+    values: dict[str, Any] = field(default_factory=dict)  # settings by full name
+    estimates: list[Estimate] = field(default_factory=list)
+    residuals: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def calibrate(bag: Bag, settings: Settings, topics: Mapping[str, str | None], level: bool = True) -> Calibration:
+    """Fit what the topics allow: `points`, and `camera`, `scan` and `odom`, each of which may be None.
+
+    Without `level` the LiDAR's height and tilt stay as declared. Raises `Undetermined`.
+    """
+    return _Calibrator(bag, settings, topics).run(level)
+
+
+def pose_of(mounting: Transform) -> tuple[float, ...]:
+    """x, y, z, roll, pitch and yaw, to a tenth of a millimetre or milliradian."""
+    return tuple(round(float(value), 4) + 0.0 for value in (*mounting.translation, *mat2euler(mounting.rotation)))
+
+
+def _moved(mounting: Transform, shift: Floats, yaw: float) -> Transform:
+    return Transform(euler2mat(0, 0, yaw) @ mounting.rotation, mounting.translation + np.append(shift, 0))
+
+
+class _Calibrator:
+    def __init__(self, bag: Bag, settings: Settings, topics: Mapping[str, str | None]) -> None:
+        self._bag, self._settings, self._topics = bag, settings, topics
+        self._mountings = Mountings(settings)
+        self._mountings.add(bag.static_links())
+        self._result = Calibration()
+
+    def run(self, level: bool) -> Calibration:
+        samples = sample_sweeps(self._bag, self._topics)
+        if not samples.clouds:
+            raise Undetermined(f"no cloud on {self._topics['points']} can be read; check the LiDAR's driver")
+        lidar = self._level_lidar(samples) if level else self._mountings.of("lidar", samples.frame)
+        if self._topics["camera"]:
+            self._fit_camera(read_images(self._bag, self._topics["camera"]), lidar)
+        if self._topics["scan"]:
+            self._fit_scanner(samples, lidar)
+        return self._result
+
+    def _declared(self, sensor: Sensor, frame: str, assumption: str) -> Transform | None:
+        try:
+            return self._mountings.of(sensor, frame)
+        except MissingMounting:
+            self._result.warnings.append(f"neither mountings.{sensor} nor /tf_static places '{frame}'; {assumption}")
+            return None
+
+    def _keep(
+        self, sensor: Sensor, frame: str, declared: Transform, fitted: Transform, errors: Mapping[str, float]
+    ) -> None:
+        """Store the mounting, and list those of its six values that `errors` names."""
+        self._result.values |= {f"mountings.{sensor}": pose_of(fitted), f"mountings.{sensor}_frame": frame.lstrip("/")}
+        rows = zip(("x", "y", "z", "roll", "pitch", "yaw"), pose_of(declared), pose_of(fitted), strict=True)
+        self._result.estimates += [
+            Estimate(f"{sensor} {name}", "m" if len(name) == 1 else "rad", before, after, errors[name])
+            for name, before, after in rows
+            if name in errors
+        ]
+
+    def _level_lidar(self, samples: Samples) -> Transform:
+        assumption = "took it to sit above the base's centre, facing forward: if not, measure it and run this again"
+        declared = self._declared("lidar", samples.frame, assumption) or Transform.identity()
+        floor = fit_floor(np.concatenate(samples.clouds), declared)
+        self._keep("lidar", samples.frame, declared, floor.mounting, dict.fromkeys(("z", "roll", "pitch"), math.nan))
+        self._result.residuals.append(f"floor: {1e3 * floor.residual:.0f} mm (rms) over {floor.points} points")
+        return floor.mounting
+
+    def _fit_camera(self, images: list[Bodies], lidar: Transform) -> None:
+        if not any(map(len, images)):
+            raise Undetermined(f"the camera saw nobody; {WALK}")
+        frame, camera = images[0].frame, self._settings.camera
+        known = self._declared("camera", frame, "started from a level camera")
+        declared = known or Transform.identity()
+        tracks = lidar_tracks(self._bag, self._settings.changed({"mountings.lidar": pose_of(lidar)}), self._topics)
+
+        def compare(mounting: Transform) -> Agreement:
+            return fit_agreement([detect_bodies(bodies, mounting, camera) for bodies in images], tracks)
+
+        before = after = compare(declared)
+        levelled, errors = declared, {}
+        if level := fit_camera_level(images, before.camera_ids, declared):
+            levelled, after, errors = level.mounting, compare(level.mounting), {"z": level.height_error}
+            if not np.allclose(levelled.rotation, declared.rotation):
+                errors |= dict.fromkeys(("roll", "pitch"), math.nan)
+            self._result.residuals.append(f"ankles: {1e3 * level.residual:.0f} mm (median) from their usual height")
+        elif known:
+            self._result.warnings.append("the camera saw too few ankles, so its height and tilt stay as declared")
+        else:
+            raise Undetermined("the camera saw too few ankles to give its height; measure it and set mountings.camera")
+        errors |= dict(zip(ERROR_LIMITS, after.errors.tolist(), strict=True))
+        self._judge(errors)
+        # Each lap of one line repeats the same bias, which the standard errors cannot see.
+        if after.breadth < _LEAST_BREADTH:
+            raise Undetermined(f"the walk keeps to one line, which cannot tell the camera's place from its yaw; {WALK}")
+        self._keep("camera", frame, declared, _moved(levelled, after.shift, after.yaw), errors)
+        offset = round(camera.stamp_offset + after.stamp_offset, 4)
+        self._result.values["camera.stamp_offset"] = offset
+        self._result.estimates.append(
+            Estimate("camera stamp offset", "s", camera.stamp_offset, offset, errors["stamp offset"])
+        )
+        self._result.residuals.append(
+            f"camera against LiDAR: {1e3 * after.residual:.0f} mm (median) over {after.pairs} sightings; "
+            f"{1e3 * before.disagreement:.0f} mm before"
+        )
+
+    def _judge(self, errors: Mapping[str, float]) -> None:
+        def beyond(share: float) -> str:
+            return ", ".join(name for name, limit in ERROR_LIMITS.items() if not errors[name] <= share * limit)
+
+        if beyond(1):
+            raise Undetermined(f"the walk is too short or too uniform to fix the camera's {beyond(1)}; {WALK}")
+        if beyond(0.5):
+            self._result.warnings.append(f"the walk only loosely fixes the camera's {beyond(0.5)}; {WALK}")
+
+    def _fit_scanner(self, samples: Samples, lidar: Transform) -> None:
+        if not samples.views:
+            self._result.warnings.append("the robot never stood still during a scan, so the 2D LiDAR stays as declared")
+            return
+        frame = samples.views[0][1].frame
+        declared = self._declared("scanner", frame, "measure it, as only its yaw can be fitted")
+        if declared is None:
+            return
+        fit = fit_scanner([(lidar.apply(points), scan) for points, scan in samples.views], declared)
+        self._keep("scanner", frame, declared, _moved(declared, np.zeros(2), fit.yaw), {"yaw": math.nan})
+        self._result.residuals.append(
+            f"scan against cloud: {1e3 * fit.residual:.0f} mm (median), with {fit.share:.0%} of its points on the cloud"
+        )
+        if math.hypot(*fit.shift) > _SCANNER_MISPLACED:
+            self._result.warnings.append(
+                f"the 2D LiDAR seems to sit {fit.shift[0]:+.2f} m in x and {fit.shift[1]:+.2f} m in y from its "
+                "declared place; measure both LiDARs' places again"
+            )

@@ -1,0 +1,1 @@
+"""Bags and tables in, files out. Nothing here needs ROS."""

@@ -1,0 +1,148 @@
+"""Tells what an input is, and takes the people from the best source that it offers."""
+
+import functools
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from social_metrics.core.errors import SocialMetricsError
+from social_metrics.core.files import as_text
+from social_metrics.core.scene import Scene
+from social_metrics.core.settings import Settings
+from social_metrics.core.trajectories import Track, Trajectories
+from social_metrics.io.bags import Bag
+from social_metrics.io.bags.folder import bag_stem
+from social_metrics.io.input_options import InputOptions
+from social_metrics.io.inputs.other_tracker import scenes_of_people
+from social_metrics.io.inputs.scenes import join_runs, scenes_of_tracks
+from social_metrics.io.sensor_topics import packet_remedy
+from social_metrics.io.tables import read_tracks
+from social_metrics.wire.cloud import CLOUD
+from social_metrics.wire.scene import PEDESTRIANS, PEOPLE, decode_scene
+from social_metrics.wire.zed import OBJECTS_TYPES
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
+_SENSOR_TYPES = (CLOUD, *OBJECTS_TYPES)
+_TYPES_LISTED = 6
+_STAMP_ROUNDING = 1e-6  # s
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """The robot and the people of one input."""
+
+    name: str
+    source: str  # table, recorded (our tracker's), people (another tracker's) or raw
+    trajectories: Trajectories
+    problems: list[str] = field(default_factory=list)  # each is a loss of data
+    notes: list[str] = field(default_factory=list)
+    tracked: list[Scene] | None = field(default=None, repr=False)
+
+    @functools.cached_property
+    def scenes(self) -> list[Scene]:
+        """Their times strictly increase."""
+        return scenes_of_tracks(self.trajectories) if self.tracked is None else self.tracked
+
+
+def is_table(path: Path) -> bool:
+    return not path.is_dir() and bag_stem(path) is None and path.suffix.lower() not in (".zip", ".yaml")
+
+
+def input_name(path: Path) -> str:
+    """The name without its extension. A folder has none, whatever dots it holds."""
+    if path.name in ("", ".."):
+        path = path.resolve()
+    return as_text(path.name if path.is_dir() else bag_stem(path) or path.stem)
+
+
+def load_recording(
+    path: str | Path, settings: Settings | None = None, options: InputOptions | None = None
+) -> Recording:
+    """Read a bag or a track table."""
+    path, settings, options = Path(path), settings or Settings(), options or InputOptions()
+    if is_table(path):
+        return _cropped(Recording(input_name(path), "table", _table_tracks(path, options)), path, options)
+    with Bag(path) as bag:
+        return bag_recording(bag, settings, options)
+
+
+def bag_recording(bag: Bag, settings: Settings, options: InputOptions) -> Recording:
+    """The recording shares the bag's `problems` and `notes`, so it learns of what later reading finds."""
+    topic = _tracks_topic(bag, options)
+    resets: list[str] = []
+    if topic is None:
+        from social_metrics.io.tracking import BagTracker  # late: tables need none of perception
+
+        tracker = BagTracker(bag, settings, options)
+        source, scenes, resets = "raw", list(tracker.scenes()), tracker.resets()
+    elif bag.topics[topic].type == PEDESTRIANS:
+        source, scenes = "recorded", list(bag.decoded(topic, decode_scene))
+    else:
+        source, scenes = "people", scenes_of_people(bag, topic, settings, options)
+    if not scenes:
+        raise SocialMetricsError(f"{bag.path}: no update of the people is usable{bag.damage()}; use another recording")
+    scenes, breaks = join_runs(scenes, settings)
+    # The breaks say when and at what cost, where perception only counts the same jumps.
+    bag.problems += breaks or resets
+    whole = Recording(input_name(bag.path), source, Trajectories.from_scenes(scenes), bag.problems, bag.notes, scenes)
+    return _cropped(whole, bag.path, options)
+
+
+def _cropped(recording: Recording, path: Path, options: InputOptions) -> Recording:
+    """The part from `start` to `end`. It is cut after tracking, so people are known from its first moment."""
+    if options.start is None and options.end is None:
+        return recording
+    robot, people = recording.trajectories.robot, recording.trajectories.people
+    times = robot.t if robot else np.sort(np.concatenate([track.t for track in people.values()]))
+    start = times[0] + (options.start or 0.0) - _STAMP_ROUNDING
+    end = times[-1] if options.end is None else times[0] + options.end + _STAMP_ROUNDING
+    if not np.any((start <= times) & (times <= end)):
+        raise SocialMetricsError(f"{path}: nothing lies from --start to --end; it runs from 0 to {np.ptp(times):.1f} s")
+
+    def part(track: Track) -> Track:
+        return track.select((start <= track.t) & (track.t <= end))
+
+    present = {name: kept for name, track in people.items() if len((kept := part(track)).t)}
+    tracked = recording.tracked and [scene for scene in recording.tracked if start <= scene.t <= end]
+    return replace(recording, trajectories=Trajectories(robot and part(robot), present), tracked=tracked)
+
+
+def _table_tracks(path: Path, options: InputOptions) -> Trajectories:
+    trajectories = read_tracks(path, options.robot)
+    if trajectories.robot is None and options.robot != InputOptions().robot:
+        ids = ", ".join(list(trajectories.people)[:_TYPES_LISTED])
+        raise SocialMetricsError(f"{path}: --robot {options.robot} is none of its ids, which begin with {ids}")
+    if trajectories.robot is None and options.stationary:
+        t = np.unique(np.concatenate([track.t for track in trajectories.people.values()]))
+        return Trajectories(Track(t, np.zeros((len(t), 2)), np.zeros((len(t), 2))), trajectories.people)
+    return trajectories
+
+
+def _tracks_topic(bag: Bag, options: InputOptions) -> str | None:
+    """The topic of recorded tracks to use, or None to run perception."""
+    has_sensors = bool(bag.named(_SENSOR_TYPES))
+    if options.people_topic and options.source != "raw":
+        return bag.require((PEDESTRIANS, PEOPLE), "--people-topic", options.people_topic)
+    if has_sensors and (
+        options.source == "raw" or (not options.source and (options.points_topic or options.camera_topic))
+    ):
+        return None
+    if options.source != "raw":
+        # Ours comes first: the advisor publishes the same people in the poorer type.
+        topic = bag.find(PEDESTRIANS, "--people-topic") or bag.find(PEOPLE, "--people-topic")
+        if topic or (has_sensors and not options.source):
+            return topic
+    raise SocialMetricsError(f"{bag.path}: {_nothing_usable(bag, options.source)}")
+
+
+def _nothing_usable(bag: Bag, source: str | None) -> str:
+    types = sorted({topic.type.rpartition("/")[2] for topic in bag.topics.values() if topic.count})
+    if not types:
+        return "holds no messages at all; check what the recorder subscribed to"
+    wanted = {"raw": "PointCloud2 or ZED bodies", "recorded": "Pedestrians or People"}
+    holds = ", ".join(types[:_TYPES_LISTED]) + (" and more" if len(types) > _TYPES_LISTED else "")
+    remedy = "leave out --source" if source else "record one of them"
+    if source != "recorded":
+        remedy = packet_remedy(bag.topics) or remedy
+    return f"holds no {wanted.get(source or '', ', '.join(wanted.values()))}, only {holds}{bag.damage()}; {remedy}"

@@ -1,0 +1,140 @@
+"""Perception over the raw sensor topics of a bag."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+
+from social_metrics.core.detections import Detections
+from social_metrics.core.errors import SocialMetricsError
+from social_metrics.core.frames import Link
+from social_metrics.core.health import Finding
+from social_metrics.core.scene import Scene
+from social_metrics.core.settings import Settings
+from social_metrics.io.bags import Bag
+from social_metrics.io.input_options import InputOptions
+from social_metrics.io.sensor_topics import not_the_cameras, packet_remedy
+from social_metrics.pipeline.camera import CameraStage
+from social_metrics.pipeline.detector import DetectorStage
+from social_metrics.pipeline.tracker import TrackerStage
+from social_metrics.wire.cloud import CLOUD, decode_cloud
+from social_metrics.wire.common import Message
+from social_metrics.wire.motion import ODOMETRY, TRANSFORMS, decode_links, decode_odometry
+from social_metrics.wire.zed import OBJECTS_TYPES, decode_bodies
+
+_EDGE_FRAMES = 5  # frames lost at a bag's ends, where its topics start and stop unevenly, are not worth a warning
+
+
+class Perception:
+    """The detector, the camera bridge and the tracker, joined as in the live graph. Arguments as for `TrackerStage`."""
+
+    def __init__(self, settings: Settings, stationary: bool = False, hindsight: bool = False) -> None:
+        self.detector = DetectorStage(settings, stationary)
+        self.camera = CameraStage(settings, self.detector.mountings)
+        self.tracker = TrackerStage(settings, stationary, hindsight)
+
+    def feed(self, type_name: str, message: Message) -> list[Scene]:
+        """Take a cloud, static transforms, odometry or the ZED's objects; ignore the rest."""
+        if type_name == CLOUD:
+            return self._track(self.detector.step(decode_cloud(message)))
+        if type_name == ODOMETRY:
+            odometry = decode_odometry(message)
+            self.detector.add_odometry(odometry)
+            return self.tracker.add_odometry(odometry)
+        if type_name == TRANSFORMS:
+            return self.add_links(decode_links(message))
+        if type_name in OBJECTS_TYPES and (detections := self.camera.step(decode_bodies(message))) is not None:
+            return self._track([detections])
+        return []
+
+    def add_links(self, links: Iterable[Link]) -> list[Scene]:
+        return self._track(self.detector.add_links(links))
+
+    def smoothed(self) -> list[Scene]:
+        return self.tracker.smoothed()
+
+    def findings(self) -> list[Finding]:
+        return [*self.detector.findings(), *self.camera.findings(), *self.tracker.findings()]
+
+    def _track(self, frames: list[Detections]) -> list[Scene]:
+        return [scene for detections in frames for scene in self.tracker.step(detections)]
+
+
+class BagTracker:
+    """Runs perception over a bag. What the nodes would have said on /diagnostics goes to the bag's `problems`."""
+
+    def __init__(self, bag: Bag, settings: Settings, options: InputOptions) -> None:
+        self._bag, self._is_causal = bag, options.causal
+        self._inputs = _find_inputs(bag, options)
+        self._perception = Perception(settings, options.stationary, hindsight=not options.causal)
+        self._skipped: Counter[str] = Counter()
+        self._causes: dict[str, str] = {}
+        self._findings: dict[str, str] = {}
+
+    def scenes(self, progress: Callable[[float], object] | None = None) -> Iterator[Scene]:
+        """Streamed as on the robot if causal, and else all at the end. `progress` gets the seconds that are done."""
+        bag, has_tracked = self._bag, False
+        self._perception.add_links(bag.static_links())
+        for topic, t, message in bag.messages(self._inputs, undecoded=OBJECTS_TYPES):
+            scenes = self._feed(topic, message)
+            if progress:
+                progress(t - bag.start)
+            has_tracked = has_tracked or bool(scenes)
+            if self._is_causal:
+                yield from scenes
+        if not has_tracked:
+            cause = [*self._problems(ignored_frames=0), *self.resets(), "no sensor message can be read"][0]
+            raise SocialMetricsError(f"{bag.path}: {cause}{bag.damage()}")
+        bag.problems += self._problems(_EDGE_FRAMES)
+        yield from self._perception.smoothed()
+
+    def resets(self) -> list[str]:
+        """A line on the tracker's resets, if it had any. Apart from the problems, since a caller may know more."""
+        count = self._perception.tracker.resets
+        return [f"time or odometry jumped, so tracking began anew {count} times"] if count else []
+
+    def _feed(self, topic: str, message: Message) -> list[Scene]:
+        try:
+            scenes = self._perception.feed(self._bag.topics[topic].type, message)
+        except SocialMetricsError as error:
+            self._skipped[topic] += 1
+            self._causes.setdefault(topic, str(error))
+            return []
+        if self._inputs[topic] != "odometry":
+            self._findings.update((finding.name, finding.text) for finding in self._perception.findings())
+        return scenes
+
+    def _problems(self, ignored_frames: int) -> list[str]:
+        lines = [
+            f"{count} messages on {topic} were skipped: {self._causes[topic]}" for topic, count in self._skipped.items()
+        ]
+        tracker, topics = self._perception.tracker, {sensor: topic for topic, sensor in self._inputs.items()}
+        for sensor, count in tracker.unused.items():
+            self._findings.pop(f"{sensor} clock", None)
+            if count > ignored_frames:
+                lines.append(f"{count} messages on {topics[sensor]} were not used: {tracker.refusal(sensor)}")
+        return [*lines, *self._findings.values()]
+
+
+def _find_inputs(bag: Bag, options: InputOptions) -> dict[str, str]:
+    """What each topic that will be read is: lidar, camera or odometry."""
+    points = bag.find(CLOUD, "--points-topic", options.points_topic or _only_candidate(bag, CLOUD))
+    cameras = bag.named(OBJECTS_TYPES)
+    # One camera's skeletons and objects are read together, as the live bridge does.
+    if options.camera_topic or len({name.rsplit("/", 2)[0] for name in cameras}) > 1 or len(cameras) > 2:
+        cameras = [bag.require(OBJECTS_TYPES, "--camera-topic", options.camera_topic)]
+    inputs = dict.fromkeys(cameras, "camera") | ({points: "lidar"} if points else {})
+    if not inputs:
+        remedy = packet_remedy(bag.topics) or "record the 3D LiDAR or the camera"
+        raise SocialMetricsError(f"{bag.path}: holds neither PointCloud2 nor ZED bodies{bag.damage()}; {remedy}")
+    if options.stationary:
+        return inputs
+    odometry = bag.find(ODOMETRY, "--odom-topic", options.odom_topic or _only_candidate(bag, ODOMETRY))
+    if odometry is None:
+        raise SocialMetricsError(
+            f"{bag.path}: holds no odometry{bag.damage()}; record it, or give --stationary if the sensors stood still"
+        )
+    return inputs | {odometry: "odometry"}
+
+
+def _only_candidate(bag: Bag, type_name: str) -> str | None:
+    others = not_the_cameras(bag.named(type_name))
+    return others[0] if len(others) == 1 else None

@@ -1,1 +1,0 @@
-"""Bags, tables, scoring, studies and reports, all without ROS."""

@@ -1,7 +1,0 @@
-"""Reading bags of any age and state without ROS, and writing ones that ROS can play."""
-
-from social_metrics.offline.bags.reader import Bag, Topic
-from social_metrics.offline.bags.storage import Qos
-from social_metrics.offline.bags.writer import BagWriter
-
-__all__ = ["Bag", "BagWriter", "Qos", "Topic"]

@@ -1,7 +1,0 @@
-"""CSV files: read as people save them, and written so that a spreadsheet runs nothing in them."""
-
-from social_metrics.offline.tables.reading import Table, read_table
-from social_metrics.offline.tables.tracks import read_tracks
-from social_metrics.offline.tables.writing import write_table
-
-__all__ = ["Table", "read_table", "read_tracks", "write_table"]

@@ -1,0 +1,137 @@
+"""Scores a batch of trials and writes the results."""
+
+import dataclasses
+import json
+import sys
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from social_metrics.core.errors import SocialMetricsError, suggestion
+from social_metrics.core.files import write_text
+from social_metrics.core.installation import VERSION
+from social_metrics.core.settings import Settings, write_settings
+from social_metrics.io.inputs import InputOptions
+from social_metrics.io.tables import write_table
+from social_metrics.legibility.world import load_world
+from social_metrics.scoring.finding import find_trials
+from social_metrics.scoring.report.page import write_report
+from social_metrics.scoring.results_folder import Slot, publish_steps, refuse_harm
+from social_metrics.scoring.results_format import (
+    ENCOUNTER_COLUMNS,
+    ENCOUNTERS,
+    FORMAT_VERSION,
+    REPORT,
+    RUN,
+    SETTINGS,
+    TRIAL_COLUMNS,
+    TRIALS,
+)
+from social_metrics.scoring.trial import FAILED, Job, Outcome
+from social_metrics.scoring.workers import outcomes_of, usable_cores
+
+EVERY_TRIAL = "*"
+_PROGRESS_DELAY = 2.0  # s; shorter work shows no progress
+_TERMINAL_INTERVAL, _LOG_INTERVAL = 0.2, 3.0  # s between its updates
+
+
+@dataclass(frozen=True)
+class Results:
+    """What `score` wrote. A row is a dictionary by column, so `pandas.DataFrame(results.trials)` is the table."""
+
+    folder: Path
+    trials: list[dict[str, Any]]
+    encounters: list[dict[str, Any]]
+    remarks: list[str]  # about the inputs as a whole
+    resumed: int  # how many trials an earlier run had finished
+
+
+def score(
+    inputs: str | Path | Iterable[str | Path],
+    output: str | Path,
+    settings: Settings | None = None,
+    options: InputOptions | None = None,
+    *,
+    participants: Mapping[str, str | int] | None = None,
+    jobs: int | None = None,
+    progress: bool = True,
+) -> Results:
+    """Score bags, track tables and folders of them into the folder `output`, as `social-metrics score` does.
+
+    `participants` gives the participant's id by trial, or under "*" for all. `jobs` is the number of processes.
+    A trial that cannot be scored gets the status `failed`; only if all do is SocialMetricsError raised.
+    """
+    if jobs is not None and jobs < 1:
+        raise SocialMetricsError(f"--jobs is {jobs}; give 1 or more")
+    settings, options, folder = settings or Settings(), options or InputOptions(), Path(output)
+    search = find_trials(map(Path, [inputs] if isinstance(inputs, str | Path) else inputs))
+    refuse_harm(folder, search.trials.values())
+    batch = _jobs(search.trials, settings, options, {trial: str(who) for trial, who in (participants or {}).items()})
+    slots = {job.name: Slot.of(job, folder) for job in batch}
+    done = {name: outcome for name, slot in slots.items() if (outcome := slot.load())}
+    resumed = len(done)
+    pending = outcomes_of([(job, slots[job.name]) for job in batch if job.name not in done], jobs or usable_cores())
+    for outcome in _with_progress(pending, resumed, len(batch)) if progress and len(batch) > 1 else pending:
+        done[outcome.row["trial"]] = outcome
+    outcomes = [done[job.name] for job in batch]
+    scored = {name: slot for name, slot in slots.items() if done[name].row["status"] != FAILED}
+    if not scored:
+        others = f" (nor could the other {len(batch) - 1} be scored)" if len(batch) > 1 else ""
+        raise SocialMetricsError(f"{batch[0].path}: {outcomes[0].row['reasons']}{others}")
+    results = Results(
+        folder,
+        [{column: outcome.row.get(column) for column in TRIAL_COLUMNS} for outcome in outcomes],
+        [{column: row[column] for column in ENCOUNTER_COLUMNS} for outcome in outcomes for row in outcome.encounters],
+        search.remarks,
+        resumed,
+    )
+    publish_steps(folder, scored)
+    _write(results, outcomes, batch)
+    return results
+
+
+def _with_progress(outcomes: Iterable[Outcome], done: int, total: int) -> Iterable[Outcome]:
+    interval = _TERMINAL_INTERVAL if sys.stderr.isatty() else _LOG_INTERVAL
+    return tqdm(
+        outcomes, "scoring", total, leave=False, mininterval=interval, unit="trial", initial=done, delay=_PROGRESS_DELAY
+    )
+
+
+def _jobs(
+    trials: dict[str, Path], settings: Settings, options: InputOptions, participants: Mapping[str, str]
+) -> list[Job]:
+    if unknown := sorted(participants.keys() - {*trials, EVERY_TRIAL}):
+        raise SocialMetricsError(
+            f"--participant names '{unknown[0]}', which is no trial; {suggestion(unknown[0], trials)}"
+        )
+    if "" in participants.values():
+        raise SocialMetricsError("--participant has an empty id; give ID, or TRIAL=ID")
+    world = load_world(Path(settings.legibility.world)) if settings.legibility.world else None
+    return [
+        Job(name, path, settings, options, participants.get(name, participants.get(EVERY_TRIAL)), world)
+        for name, path in trials.items()
+    ]
+
+
+def _write(results: Results, outcomes: list[Outcome], batch: list[Job]) -> None:
+    """trials.csv comes last, so a folder that has a new one is complete."""
+    folder, first = results.folder, batch[0]
+    run = {
+        "format_version": FORMAT_VERSION,
+        "version": VERSION,
+        "mode": first.mode,
+        "options": dataclasses.asdict(first.options),
+        "participants": {job.name: job.participant for job in batch if job.participant is not None},
+        "trials": [job.name for job in batch],
+        "remarks": results.remarks,
+    }
+    write_text(folder / RUN, json.dumps(run, indent=2) + "\n")
+    heading = f"The settings with which social-metrics {VERSION} scored these trials."
+    write_settings(folder / SETTINGS, first.settings.flat(), heading)
+    replays = [outcome.replay for outcome in outcomes]
+    write_report(folder / REPORT, results.trials, results.encounters, replays, first.settings, first.world, run)
+    write_table(folder / ENCOUNTERS, [*ENCOUNTER_COLUMNS], ([*row.values()] for row in results.encounters))
+    write_table(folder / TRIALS, [*TRIAL_COLUMNS], ([*row.values()] for row in results.trials))

@@ -1,0 +1,127 @@
+"""Fills in the report's template. Text from users reaches the page only escaped, or as data for the script."""
+
+import base64
+import hashlib
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from social_metrics.core.columns import Column, Use
+from social_metrics.core.files import atomic_path, shipped
+from social_metrics.core.settings import Settings
+from social_metrics.legibility.world import World
+from social_metrics.scoring.results_format import ENCOUNTER_COLUMNS, TRIAL_COLUMNS, used_in
+
+Row = Mapping[str, Any]
+_SCRIPTS = ("common.js", "overview.js", "map.js", "charts.js", "trial.js", "main.js")
+_MOST_ENCOUNTERS = 300  # listed for one trial
+# What the script needs of a trial and of an encounter, besides the measures that it shows.
+_OF_A_TRIAL = ("trial", "status", "reasons", "notes", "source", "participant_id", "encounters", "contacts")
+_OF_AN_ENCOUNTER = (
+    *("person", "t_start", "t_closest", "t_end", "kind", "flags", "reasons"),
+    *("comfortable", "contact", "is_participant"),
+)
+_DETAILS = used_in(Use.DETAIL, ENCOUNTER_COLUMNS)
+
+
+def write_report(
+    path: Path,
+    trials: Sequence[Row],
+    encounters: Sequence[Row],
+    replays: Sequence[str | None],
+    settings: Settings,
+    world: World | None,
+    run: Row,
+) -> None:
+    """`replays` holds the JSON of each trial, in the order of `trials`."""
+    folder = shipped("resource", "report")
+    environment = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters["number"] = _number
+    script = '"use strict";\n' + "".join((folder / name).read_text("utf-8") for name in _SCRIPTS)
+    overview = used_in(Use.OVERVIEW, TRIAL_COLUMNS)
+    measures = {name: each for name, each in overview.items() if any(_plain(row[name]) is not None for row in trials)}
+    defaults = Settings().flat()
+    parts = environment.from_string((folder / "report.html").read_text("utf-8")).generate(
+        run=run,
+        trials=trials,
+        measures=_described(measures),
+        statuses=Counter(row["status"] for row in trials),
+        contacts=sum(bool(row["contacts"]) for row in trials),
+        changed={name: value for name, value in settings.flat().items() if value != defaults[name]},
+        data=_data(trials, encounters, measures, settings, world),
+        # No markup can start in JSON that holds no "<".
+        replays=[Markup((replay or "null").replace("<", "\\u003c")) for replay in replays],
+        style=Markup((folder / "report.css").read_text("utf-8")),
+        script=Markup(script),
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+    with atomic_path(path) as scratch, scratch.open("w", encoding="utf-8", errors="replace", newline="") as file:
+        file.writelines(parts)
+
+
+def _data(
+    trials: Sequence[Row],
+    encounters: Sequence[Row],
+    measures: dict[str, Column],
+    settings: Settings,
+    world: World | None,
+) -> dict[str, Any]:
+    by_trial: dict[str, list[Row]] = {}
+    for row in encounters:
+        by_trial.setdefault(row["trial"], []).append(row)
+    return {
+        "measures": _described(measures),
+        "encounterMeasures": _described(_DETAILS),
+        "trials": [
+            {name: _plain(row[name]) for name in (*_OF_A_TRIAL, *measures)}
+            | {"listed": _listed(by_trial.get(row["trial"], []))}
+            for row in trials
+        ],
+        "robot": {"length": settings.robot.length, "width": settings.robot.width},
+        "bodyRadius": settings.comfort.body_radius,
+        "distanceThreshold": settings.comfort.distance_threshold,
+        "pttcThreshold": settings.comfort.pttc_threshold,
+        "world": world
+        and {
+            "goals": world.goals.tolist(),
+            "obstacles": [polygon.corners.tolist() for polygon in world.obstacles],
+            "keepOut": [polygon.corners.tolist() for polygon in world.keep_out],
+        },
+    }
+
+
+def _described(columns: dict[str, Column]) -> list[Row]:
+    described: list[Row] = []
+    for name, (unit, meaning, label, _, digits) in columns.items():
+        heading = label[0].upper() + label[1:] if label else name
+        described.append({"column": name, "label": heading, "unit": unit, "digits": digits, "meaning": meaning})
+    return described
+
+
+def _listed(encounters: list[Row]) -> list[Row]:
+    """The participant's and the nearest, in order of time."""
+    nearest = sorted(encounters, key=lambda row: (not row["is_participant"], row["min_distance"]))[:_MOST_ENCOUNTERS]
+    columns = (*_OF_AN_ENCOUNTER, *_DETAILS)
+    return [{name: _plain(row[name]) for name in columns} for row in sorted(nearest, key=lambda row: row["t_start"])]
+
+
+def _plain(value: Any) -> Any:
+    """JSON has neither NaN nor infinity."""
+    if not isinstance(value, float):
+        return value
+    return None if math.isnan(value) else round(value, 6) if math.isfinite(value) else "inf"
+
+
+def _number(value: float | None, digits: int) -> str:
+    if value is None or math.isnan(value):
+        return "\N{EN DASH}"
+    return (
+        "\N{INFINITY}" if math.isinf(value) else f"{round(value, digits) + 0:.{digits}f}".replace("-", "\N{MINUS SIGN}")
+    )

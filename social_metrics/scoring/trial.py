@@ -1,0 +1,197 @@
+"""Scores one trial: reads it, finds what it lacks, and tells the participant from bystanders."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from social_metrics.core.errors import SocialMetricsError
+from social_metrics.core.files import as_text
+from social_metrics.core.scene import ROBOT_ID
+from social_metrics.core.settings import Settings
+from social_metrics.io.bags import Bag
+from social_metrics.io.engagement_inputs import with_signals
+from social_metrics.io.guard_stops import Stop, recorded_stops
+from social_metrics.io.inputs import InputOptions, Recording, load_recording
+from social_metrics.io.inputs.recording import bag_recording, is_table
+from social_metrics.io.tables import write_table
+from social_metrics.legibility.driven import driven_legibility
+from social_metrics.legibility.world import World
+from social_metrics.metrics.encounter import Encounter
+from social_metrics.metrics.pair import STEP_COLUMNS
+from social_metrics.metrics.trial import Scored, score_hindsight
+from social_metrics.pipeline.engagement import summarise_engagement
+from social_metrics.pipeline.metrics import score_causal
+from social_metrics.scoring.report.replay import replay_of
+from social_metrics.scoring.results_format import OF_THE_PARTICIPANT
+from social_metrics.wire.engagement import GOAL, SIGNAL
+
+OK, PARTIAL, FAILED = "ok", "partial", "failed"
+_IDS_LISTED = 8
+_SAME_CLOCK = 1.0  # s by which stamps may lie outside the bag's own span of time
+_STANDING = ("standing_person", "both_standing")
+_NO_PASS = ("following", "unknown")
+_CLOSE_CALL = 0.5  # m between the least distances of two candidates
+_LEAST_GAP = 1.0  # s; the tracker bridges less
+_LONGEST_USUAL_STEP = 1.5  # s
+_GAP_IN_STEPS = 4  # for tracks that are sampled slowly throughout
+
+
+@dataclass(frozen=True)
+class Job:
+    """All that decides the result of a trial."""
+
+    name: str
+    path: Path
+    settings: Settings
+    options: InputOptions
+    participant: str | None = None
+    world: World | None = None
+
+    @property
+    def mode(self) -> str:
+        return "causal" if self.options.causal else "hindsight"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A trial's part in the tables and in the report, as plain values."""
+
+    row: dict[str, Any]
+    encounters: list[dict[str, Any]] = field(default_factory=list)
+    replay: str | None = None  # JSON
+
+
+def failure(job: Job, cause: str) -> Outcome:
+    # Without the path, results are the same wherever the inputs lie.
+    reason = " ".join(cause.removeprefix(str(job.path)).lstrip(":, ").splitlines())
+    return Outcome({"trial": job.name, "status": FAILED, "reasons": as_text(reason), "mode": job.mode})
+
+
+def score_trial(job: Job, steps_file: Path) -> Outcome:
+    """Also writes the per-step table. Raises SocialMetricsError if there is nothing to score."""
+    recording, stops, has_signals = _read(job)
+    robot, settings = recording.trajectories.robot, job.settings
+    if robot is None:
+        raise SocialMetricsError("no row has the id 'robot'; name the robot's id with --robot, or give --stationary")
+    if len(robot.t) < 2:
+        raise SocialMetricsError("the robot was seen at one moment only; a trial needs at least two")
+    scored = (score_causal if job.options.causal else score_hindsight)(recording.trajectories, settings)
+    problems, notes = [*recording.problems, *gaps_in(recording)], list(recording.notes)
+    scenes = with_signals(recording.scenes, job.path, problems) if has_signals else recording.scenes
+    engagement = summarise_engagement(scenes, settings)
+    participant = _participant(job, scored, problems, notes)
+    shared = {"trial": job.name, "status": PARTIAL if problems else OK, "mode": job.mode}
+    row = {
+        **shared,
+        "reasons": as_text("; ".join(problems)),
+        "notes": as_text("; ".join(notes)),
+        "source": recording.source,
+        "t_start": float(robot.t[0]),
+        **scored.summary,
+        **({name: participant.row()[own] for name, own in OF_THE_PARTICIPANT.items()} if participant else {}),
+        **engagement.columns(),
+        **_stop_columns(stops),
+        **(driven_legibility(robot, job.world, settings.legibility) if job.world else {}),
+    }
+    encounters = [{**each.row(), **shared, "is_participant": each is participant} for each in scored.encounters]
+    write_table(steps_file, [*STEP_COLUMNS], _step_rows(scored))
+    return Outcome(row, encounters, replay_of(scored, robot, engagement, stops))
+
+
+def _read(job: Job) -> tuple[Recording, list[Stop] | None, bool]:
+    """The recording, the guard's stops on its clock, and whether there are signals or goals for engagement."""
+    if is_table(job.path):
+        return load_recording(job.path, job.settings, job.options), None, False
+    with Bag(job.path) as bag:
+        recording = bag_recording(bag, job.settings, job.options)
+        stops = recorded_stops(bag)
+    return recording, stops and _during(stops, recording, bag, job.options), bool(bag.named((SIGNAL, GOAL)))
+
+
+def _during(stops: list[Stop], recording: Recording, bag: Bag, options: InputOptions) -> list[Stop]:
+    """The stops on the recording's clock, and only as far as it goes."""
+    first, last, offset = recording.scenes[0].t, recording.scenes[-1].t, 0.0
+    if not bag.start - _SAME_CLOCK <= first <= bag.end:
+        offset = first - (options.start or 0.0) - bag.start
+        recording.notes.append(f"the stamps are {offset:+.1f} s from the bag's own clock, so the stops were shifted")
+    moved = (Stop(max(each.t_start + offset, first), min(each.t_end + offset, last), each.reason) for each in stops)
+    return [stop for stop in moved if stop.t_start <= stop.t_end]
+
+
+def _participant(job: Job, scored: Scored, problems: list[str], notes: list[str]) -> Encounter | None:
+    participant, doubt = participant_encounter(scored.encounters, job.settings, job.participant)
+    if doubt:
+        notes.append(doubt)
+    elif job.participant is not None and participant is None:
+        met = ", ".join(list(dict.fromkeys(each.person for each in scored.encounters))[:_IDS_LISTED]) or "nobody"
+        problems.append(f"--participant names {job.participant}, but the robot met {met}")
+    elif participant is None:
+        notes.append("there was no encounter" if scored.steps else "nobody was tracked")
+    return participant
+
+
+def _stop_columns(stops: list[Stop] | None) -> dict[str, float]:
+    if stops is None:
+        return {}
+    return {
+        "stops": len(stops),
+        "fault_stops": sum(stop.is_fault for stop in stops),
+        "stop_time": math.fsum(stop.t_end - stop.t_start for stop in stops),
+    }
+
+
+def _step_rows(scored: Scored) -> Iterator[tuple[object, ...]]:
+    """The robot's rows and then each person's."""
+    for name, table in ((ROBOT_ID, scored.robot), *scored.steps.items()):
+        blank = np.full(len(table["t"]), np.nan)
+        t, *values = (table.get(column, blank).tolist() for column in STEP_COLUMNS if column != "id")
+        yield from zip(t, [name] * len(t), *values, strict=True)
+
+
+def participant_encounter(
+    encounters: Sequence[Encounter], settings: Settings, chosen: str | None = None
+) -> tuple[Encounter | None, str | None]:
+    """The encounter that a rating refers to, and a remark if another person's is nearly as likely.
+
+    Of those who come near, someone who walks past the robot goes before someone who stands, and both go before someone
+    who keeps it company, as its operator does. Among equals the nearest is taken.
+    """
+
+    def rank(encounter: Encounter) -> tuple[bool, int]:
+        role = 2 if encounter.kind in _NO_PASS else 1 if encounter.kind in _STANDING else 0
+        return encounter.min_distance > settings.encounters.near, role
+
+    candidates = [encounter for encounter in encounters if chosen in (None, encounter.person)]
+    candidates.sort(key=lambda encounter: (rank(encounter), encounter.min_distance))
+    if not candidates:
+        return None, None
+    best = candidates[0]
+    rival = next((encounter for encounter in candidates if encounter.person != best.person), None)
+    if rival and rank(rival) == rank(best) and rival.min_distance - best.min_distance < _CLOSE_CALL:
+        return best, f"the participant is taken to be {best.person} but could be {rival.person}: see --participant"
+    return best, None
+
+
+def gaps_in(recording: Recording) -> list[str]:
+    """A line for the robot's track, and for each sensor, with a gap in which something may have gone unseen."""
+    robot, gaps = recording.trajectories.robot, []
+    if robot is None or len(robot.t) < 2:
+        return []
+    steps, start = np.diff(robot.t), robot.t[0]
+    usual = float(np.median(steps))
+    if usual > _LONGEST_USUAL_STEP:
+        gaps.append(f"the robot is sampled only every {usual:.3g} s, too seldom to follow a pass; is t in seconds?")
+    limit = max(_LEAST_GAP, _GAP_IN_STEPS * usual)
+    if count := int((steps > limit).sum()):
+        longest = f"{steps.max():.1f} s from {robot.t[steps.argmax()] - start:.1f} s on"
+        gaps.append(f"the robot's track has a gap of {longest}" + (f", and {count - 1} more" if count > 1 else ""))
+    for sensor, column in (("3D LiDAR", "lidar_age"), ("camera", "camera_age")):
+        ages = [(age, scene.t) for scene in recording.tracked or () if math.isfinite(age := getattr(scene, column))]
+        age, t = max(ages, default=(0.0, 0.0))
+        if age > limit:
+            gaps.append(f"the {sensor} was silent for {age:.1f} s from {max(0, t - age - start):.1f} s on")
+    return gaps
