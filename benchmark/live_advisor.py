@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from social_metrics.planning.scores import score_paths
-from social_metrics.ros.messages import build, message_class
+from social_metrics.ros.support.messages import build, message_class
 from social_metrics.wire.advice import SCORE_PATHS
 from social_metrics.wire.scene import PEDESTRIANS, encode_scene
 from support.live import LiveGraph

@@ -12,11 +12,11 @@ from pathlib import Path
 
 import numpy as np
 
-from social_metrics.ros.embedded import embedded_node
-from social_metrics.ros.graph import demo_graph
-from social_metrics.ros.messages import message_class
-from social_metrics.ros.node import DIAGNOSTICS, best_effort
-from social_metrics.ros.supervisor import Supervisor
+from social_metrics.ros.support.embedded import embedded_node
+from social_metrics.ros.support.graph import demo_graph
+from social_metrics.ros.support.messages import message_class
+from social_metrics.ros.support.node import DIAGNOSTICS, best_effort
+from social_metrics.ros.support.supervisor import Supervisor
 from social_metrics.wire.common import seconds
 
 WARM_UP = 1 / 6  # of the run: five minutes of thirty

@@ -5,8 +5,8 @@ from typing import Any
 from launch import LaunchDescription
 from launch.actions import LogInfo
 
-from social_metrics.ros.graph import demo_graph
-from social_metrics.ros.launching import (
+from social_metrics.ros.support.graph import demo_graph
+from social_metrics.ros.support.launching import (
     Arguments,
     config_files,
     description,

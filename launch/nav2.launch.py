@@ -9,8 +9,8 @@ from launch.launch_description_sources import PythonLaunchDescriptionSource
 from launch_ros.actions import SetRemap
 
 from social_metrics.core.files import shipped
-from social_metrics.ros.graph import ROBOT_NAMESPACE
-from social_metrics.ros.launching import Arguments, network_switch, text, within_reach
+from social_metrics.ros.support.graph import ROBOT_NAMESPACE
+from social_metrics.ros.support.launching import Arguments, network_switch, text, within_reach
 
 
 def generate_launch_description() -> LaunchDescription:

@@ -4,8 +4,8 @@ from typing import Any
 
 from launch import LaunchDescription
 
-from social_metrics.ros.graph import replay_graph
-from social_metrics.ros.launching import (
+from social_metrics.ros.support.graph import replay_graph
+from social_metrics.ros.support.launching import (
     Arguments,
     config_files,
     description,

@@ -13,14 +13,14 @@ from launch_ros.actions import Node
 
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.files import shipped
-from social_metrics.ros.graph import (
+from social_metrics.ros.support.graph import (
     CAMERA_NODES,
     DRIVER_TOPICS,
     OPTIONAL_NODES,
     ROBOT_NAMESPACE,
     robot_graph,
 )
-from social_metrics.ros.launching import (
+from social_metrics.ros.support.launching import (
     Arguments,
     config_files,
     description,
@@ -32,7 +32,7 @@ from social_metrics.ros.launching import (
     text,
     within_reach,
 )
-from social_metrics.ros.outlast import holding, outlasting
+from social_metrics.ros.support.outlast import holding, outlasting
 
 # Not Velodyne's all-nodes file, which would publish a second /scan, cut from the cloud, into the guard.
 VELODYNE = (

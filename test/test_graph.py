@@ -5,8 +5,8 @@ import re
 import pytest
 
 from social_metrics.core.files import shipped
-from social_metrics.ros.graph import GLOBAL_TOPICS, RECORDED_NODES, demo_graph, replay_graph, robot_graph
-from social_metrics.ros.network import isolate_dds, whole_network
+from social_metrics.ros.support.graph import GLOBAL_TOPICS, RECORDED_NODES, demo_graph, replay_graph, robot_graph
+from social_metrics.ros.support.network import isolate_dds, whole_network
 
 SOURCES = shipped("social_metrics", "ros")
 

@@ -10,6 +10,6 @@ if __name__ == "__main__":
         from social_metrics.cli.main import main
 
         sys.exit(main())
-    from social_metrics.ros.start import start
+    from social_metrics.ros.support.start import start
 
     sys.exit(start(name, sys.argv[1:]))

@@ -111,7 +111,7 @@ def columns_page() -> str:
 def topics_page() -> str:
     import rclpy
 
-    from social_metrics.ros.messages import message_class
+    from social_metrics.ros.support.messages import message_class
 
     # zed_camera does not start without an SDK.
     scratch = tempfile.TemporaryDirectory()
@@ -126,7 +126,7 @@ def topics_page() -> str:
         for topic in ("skeletons", "objects"):
             wrapper.create_publisher(message_class("zed_msgs/msg/ObjectsStamped"), topic, 1)
         for name in NODES:
-            module = importlib.import_module(f"social_metrics.ros.{name}")
+            module = importlib.import_module(f"social_metrics.ros.nodes.{name}")
             node = module.NODE()
             while name == "zed_bridge" and len(list(node.subscriptions)) < 3:
                 rclpy.spin_once(node, timeout_sec=0.1)

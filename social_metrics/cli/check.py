@@ -17,7 +17,7 @@ from social_metrics.core.health import Finding, Level
 from social_metrics.core.installation import numpy_clash
 from social_metrics.core.settings import Settings
 from social_metrics.io.outputs import check_output_figure
-from social_metrics.ros.graph import ROBOT_NAMESPACE
+from social_metrics.ros.support.graph import ROBOT_NAMESPACE
 
 if TYPE_CHECKING:
     from social_metrics.commissioning.checks.survey import Survey
@@ -83,7 +83,7 @@ def _survey_bag(arguments: argparse.Namespace, settings: Settings) -> tuple["Sur
 def _listen(arguments: argparse.Namespace, settings: Settings) -> "Survey":
     duration = _duration(arguments, _LIVE_DURATION, _LONGEST_LIVE)
     require_ros("a check without a bag")
-    from social_metrics.ros.listening import survey_live
+    from social_metrics.ros.support.listening import survey_live
 
     print(f"Listening for {duration:g} s ...", flush=True)
     return survey_live(settings, arguments.namespace, arguments.topics, duration)

@@ -14,8 +14,8 @@ from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.settings import Settings
 from social_metrics.io.inputs import InputOptions
 from social_metrics.io.outputs import check_output_folder
-from social_metrics.ros.graph import demo_graph
-from social_metrics.ros.supervisor import Supervisor
+from social_metrics.ros.support.graph import demo_graph
+from social_metrics.ros.support.supervisor import Supervisor
 from social_metrics.scoring.batch import score
 from social_metrics.sim.loading import load_scenario
 

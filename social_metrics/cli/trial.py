@@ -19,7 +19,7 @@ from social_metrics.commissioning.trials.verdict import judge
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.files import as_text
 from social_metrics.core.settings import Settings
-from social_metrics.ros.graph import ROBOT_NAMESPACE
+from social_metrics.ros.support.graph import ROBOT_NAMESPACE
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -52,7 +52,7 @@ def run(arguments: argparse.Namespace, settings: Settings) -> int:
             print(withdrawal_notice(folder.withdraw(arguments.withdraw)))
         else:
             require_ros("recording trials")
-            from social_metrics.ros.trial_console import open_console
+            from social_metrics.ros.support.trial_console import open_console
 
             with open_console(arguments.namespace, arguments.also) as console:
                 Session(folder, console, functools.partial(judge, settings=settings)).run()

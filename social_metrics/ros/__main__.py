@@ -2,7 +2,7 @@
 
 import sys
 
-from social_metrics.ros.start import start
+from social_metrics.ros.support.start import start
 
 if __name__ == "__main__":
     sys.exit(start(sys.argv[1], sys.argv[2:]))

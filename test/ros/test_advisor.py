@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from social_metrics.planning.scores import score_paths
-from social_metrics.ros.messages import build, message_class
-from social_metrics.ros.node import LATCHED
+from social_metrics.ros.support.messages import build, message_class
+from social_metrics.ros.support.node import LATCHED
 from social_metrics.wire import advice
 from social_metrics.wire.guard import TWIST
 from social_metrics.wire.scene import PEDESTRIANS, PEOPLE, encode_scene

@@ -14,8 +14,8 @@ from std_srvs.srv import Trigger
 
 from social_metrics.core.odometry import Odometry
 from social_metrics.io.bags import Bag
-from social_metrics.ros.messages import build, message_class
-from social_metrics.ros.node import STATIC_TRANSFORMS
+from social_metrics.ros.support.messages import build, message_class
+from social_metrics.ros.support.node import STATIC_TRANSFORMS
 from social_metrics.wire.common import seconds, stamp_fields
 from social_metrics.wire.guard import BASE_STATUS, BOOL, GUARD_STATE, GUARD_TRACKS, TWIST, TWIST_STAMPED
 from social_metrics.wire.motion import ODOMETRY, TRANSFORMS, encode_odometry, twist_fields
@@ -203,7 +203,7 @@ def test_a_real_scan_drives_estop(live, tmp_path):
 @pytest.mark.parametrize("name", ["guard", "guard_backstop"])
 def test_it_needs_none_of_the_packages_that_a_new_numpy_breaks(name):
     absent = ["scipy", "transforms3d", "pyzed", "pandas", "social_metrics.perception", "social_metrics.planning"]
-    code = f"import sys; sys.modules.update(dict.fromkeys({absent})); import social_metrics.ros.{name}"
+    code = f"import sys; sys.modules.update(dict.fromkeys({absent})); import social_metrics.ros.nodes.{name}"
     subprocess.run([sys.executable, "-c", code], check=True)
 
 

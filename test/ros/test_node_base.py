@@ -8,7 +8,7 @@ import pytest
 from social_metrics.core.frames import Link, Mountings, Transform
 from social_metrics.core.scene import People, RobotState, Scene
 from social_metrics.core.settings import Settings, write_settings
-from social_metrics.ros.node import LATCHED, STATIC_TRANSFORMS
+from social_metrics.ros.support.node import LATCHED, STATIC_TRANSFORMS
 from social_metrics.wire.links import encode_links
 from social_metrics.wire.metrics import CONFLICTS
 from social_metrics.wire.motion import TRANSFORMS, decode_links

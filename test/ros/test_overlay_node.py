@@ -2,7 +2,7 @@ import signal
 import subprocess
 import sys
 
-from social_metrics.ros.node import DIAGNOSTICS, best_effort
+from social_metrics.ros.support.node import DIAGNOSTICS, best_effort
 from social_metrics.wire.markers.overlay import MARKERS
 from support.company import PARKED, Someone, ring, scene
 from support.overlay import outputs

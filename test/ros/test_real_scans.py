@@ -10,7 +10,7 @@ import numpy as np
 
 from social_metrics.cli.main import main
 from social_metrics.core.odometry import Odometry
-from social_metrics.ros.node import LATCHED
+from social_metrics.ros.support.node import LATCHED
 from social_metrics.wire.cloud import CLOUD, encode_cloud
 from social_metrics.wire.common import seconds
 from social_metrics.wire.engagement import ENGAGEMENT

@@ -1,6 +1,6 @@
 import pytest
 
-from social_metrics.ros.node import LATCHED
+from social_metrics.ros.support.node import LATCHED
 from social_metrics.sim.readings import STREAMS
 from social_metrics.wire.cloud import decode_cloud
 from social_metrics.wire.common import seconds

@@ -10,8 +10,8 @@ import pytest
 
 from social_metrics.cli.main import main
 from social_metrics.core.settings import write_settings
-from social_metrics.ros.graph import demo_graph
-from social_metrics.ros.supervisor import Supervisor
+from social_metrics.ros.support.graph import demo_graph
+from social_metrics.ros.support.supervisor import Supervisor
 from social_metrics.wire.scene import PEDESTRIANS
 from support.live import PATIENT_GUARD, patient_guard
 

@@ -15,8 +15,8 @@ from social_metrics.pipeline.detector import DetectorStage
 from social_metrics.pipeline.engagement import EngagementStage
 from social_metrics.pipeline.metrics import MetricsStage
 from social_metrics.pipeline.tracker import TrackerStage
-from social_metrics.ros.graph import demo_graph
-from social_metrics.ros.supervisor import Supervisor
+from social_metrics.ros.support.graph import demo_graph
+from social_metrics.ros.support.supervisor import Supervisor
 from social_metrics.wire.cloud import decode_cloud
 from social_metrics.wire.common import seconds
 from social_metrics.wire.detections import DETECTIONS, decode_detections, encode_detections

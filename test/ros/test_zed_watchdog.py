@@ -10,7 +10,7 @@ from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.frames import Mountings
 from social_metrics.core.health import Level
 from social_metrics.pipeline.camera import CameraStage
-from social_metrics.ros.zed_watchdog import ZedWatchdog
+from social_metrics.ros.support.zed_watchdog import ZedWatchdog
 from social_metrics.wire.zed import decode_bodies
 from support.zed_messages import CAMERA_AT_ORIGIN
 from support.zed_script import scripted_camera

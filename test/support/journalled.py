@@ -7,8 +7,8 @@ from pathlib import Path
 
 from rclpy.serialization import serialize_message
 
-from social_metrics.ros.node import StageNode
-from social_metrics.ros.start import start
+from social_metrics.ros.support.node import StageNode
+from social_metrics.ros.support.start import start
 from social_metrics.wire.layouts import typestore
 
 FOLDER_VARIABLE = "SOCIAL_METRICS_JOURNALS"

@@ -12,10 +12,10 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import QoSProfile
 
 from social_metrics.core.settings import write_settings
-from social_metrics.ros.graph import GLOBAL_TOPICS, ros_arguments
-from social_metrics.ros.messages import message_class
-from social_metrics.ros.network import isolate_dds
-from social_metrics.ros.node import RELIABLE, Output
+from social_metrics.ros.support.graph import GLOBAL_TOPICS, ros_arguments
+from social_metrics.ros.support.messages import message_class
+from social_metrics.ros.support.network import isolate_dds
+from social_metrics.ros.support.node import RELIABLE, Output
 
 # The longest that the settings allow, so that a loaded machine seldom causes a stop of its own.
 PATIENCE = 2.0

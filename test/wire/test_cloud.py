@@ -98,7 +98,7 @@ def test_a_broken_cloud_is_refused_with_its_cause(change, cause):
 @pytest.mark.parametrize("driver", LAYOUTS)
 def test_agrees_with_sensor_msgs_py(driver):
     oracle = pytest.importorskip("sensor_msgs_py.point_cloud2", reason="sensor_msgs_py comes only with ROS 2")
-    from social_metrics.ros import messages
+    from social_metrics.ros.support import messages
 
     message = messages.build(messages.message_class(CLOUD), cloud_fields(driver, rows=20))
     expected = oracle.read_points(message)

@@ -14,10 +14,10 @@ from rclpy.subscription import SubscriptionEventCallbacks
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.frames import Link
 from social_metrics.core.health import Finding, Level
-from social_metrics.ros.input_health import InputHealth
-from social_metrics.ros.messages import build, message_class
-from social_metrics.ros.parameters import declare_settings
-from social_metrics.ros.roll_call import RollCall
+from social_metrics.ros.support.input_health import InputHealth
+from social_metrics.ros.support.messages import build, message_class
+from social_metrics.ros.support.parameters import declare_settings
+from social_metrics.ros.support.roll_call import RollCall
 from social_metrics.wire.common import Fields, Message, header_fields, raw_stamp, seconds
 from social_metrics.wire.motion import TRANSFORMS, decode_links
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from social_metrics.core.health import Finding
 from social_metrics.pipeline.engagement import EngagementStage
-from social_metrics.ros.node import RELIABLE, StageNode
+from social_metrics.ros.support.node import RELIABLE, StageNode
 from social_metrics.wire.common import Message
 from social_metrics.wire.engagement import ENGAGEMENT, GOAL, SIGNAL, decode_goal, decode_signal, encode_engagement
 from social_metrics.wire.scene import PEDESTRIANS, decode_scene

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from social_metrics.core.detections import Detections
 from social_metrics.core.health import Finding
 from social_metrics.pipeline.detector import DetectorStage
-from social_metrics.ros.node import StageNode, best_effort
+from social_metrics.ros.support.node import StageNode, best_effort
 from social_metrics.wire.cloud import CLOUD, decode_cloud
 from social_metrics.wire.detections import DETECTIONS, encode_detections
 from social_metrics.wire.motion import ODOMETRY, decode_odometry

@@ -1,7 +1,7 @@
 """Broadcasts the mountings of the settings on /tf_static, for RViz and for recordings."""
 
 from social_metrics.core.frames import Link, Mountings, Transform
-from social_metrics.ros.node import LATCHED, StageNode
+from social_metrics.ros.support.node import LATCHED, StageNode
 from social_metrics.wire.links import encode_links
 from social_metrics.wire.motion import TRANSFORMS
 

@@ -7,7 +7,7 @@ from rclpy.qos import QoSProfile
 
 from social_metrics.metrics.running import Finished
 from social_metrics.pipeline.metrics import MetricsStage
-from social_metrics.ros.node import StageNode
+from social_metrics.ros.support.node import StageNode
 from social_metrics.wire import metrics
 from social_metrics.wire.common import Message
 from social_metrics.wire.scene import PEDESTRIANS, decode_scene

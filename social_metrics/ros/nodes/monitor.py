@@ -3,7 +3,7 @@
 import math
 
 from social_metrics.engagement.focus import State
-from social_metrics.ros.node import StageNode, best_effort
+from social_metrics.ros.support.node import StageNode, best_effort
 from social_metrics.wire.common import Message, seconds
 from social_metrics.wire.engagement import ENGAGEMENT
 from social_metrics.wire.guard import GUARD_STATE

@@ -8,7 +8,7 @@ from itertools import chain
 from typing import Any
 
 from social_metrics.core.files import shipped
-from social_metrics.ros.network import isolate_dds, large_cloud_profile
+from social_metrics.ros.support.network import isolate_dds, large_cloud_profile
 
 ROBOT_NAMESPACE = "/social"
 GLOBAL_TOPICS = ("/tf", "/tf_static", "/clock", "/diagnostics", "/rosout", "/parameter_events")

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from social_metrics.core.frames import Mountings
 from social_metrics.core.health import Finding
 from social_metrics.pipeline.camera import CameraStage
-from social_metrics.ros.messages import is_installed
-from social_metrics.ros.node import StageNode
-from social_metrics.ros.zed_watchdog import ZedWatchdog
+from social_metrics.ros.support.messages import is_installed
+from social_metrics.ros.support.node import StageNode
+from social_metrics.ros.support.zed_watchdog import ZedWatchdog
 from social_metrics.wire.detections import DETECTIONS, encode_detections
 from social_metrics.wire.zed import OBJECTS_TYPES, decode_bodies
 

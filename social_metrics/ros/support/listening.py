@@ -14,10 +14,10 @@ from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.frames import Link
 from social_metrics.core.settings import Settings
 from social_metrics.io.bags import Topic
-from social_metrics.ros.embedded import embedded_node, spin_for
-from social_metrics.ros.messages import is_installed, message_class
-from social_metrics.ros.node import STATIC_TRANSFORMS, best_effort
-from social_metrics.ros.recording import offered_qos
+from social_metrics.ros.support.embedded import embedded_node, spin_for
+from social_metrics.ros.support.messages import is_installed, message_class
+from social_metrics.ros.support.node import STATIC_TRANSFORMS, best_effort
+from social_metrics.ros.support.recording import offered_qos
 from social_metrics.wire.common import Message, seconds
 from social_metrics.wire.motion import TRANSFORMS, decode_links
 

@@ -1,7 +1,4 @@
-"""Starting a node's process, and ending it cleanly.
-
-A node is a module of this package with a `NODE` class.
-"""
+"""Starting a node's process, and ending it cleanly."""
 
 import gc
 import importlib
@@ -25,7 +22,7 @@ def start(name: str, arguments: Sequence[str]) -> int:
         signal.signal(number, lambda received, _: signals.append(received))
     try:
         with explained_imports():
-            node_class = importlib.import_module(f"social_metrics.ros.{name}").NODE
+            node_class = importlib.import_module(f"social_metrics.ros.nodes.{name}").NODE
         _spin(node_class, [name, *arguments], signals)
     except SocialMetricsError as error:
         print(f"{name}: {error}", file=sys.stderr)

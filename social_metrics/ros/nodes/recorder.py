@@ -6,8 +6,8 @@ from pathlib import Path
 
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.health import Finding
-from social_metrics.ros.node import StageNode
-from social_metrics.ros.recording import Recorder
+from social_metrics.ros.support.node import StageNode
+from social_metrics.ros.support.recording import Recorder
 
 
 class RecorderNode(StageNode):

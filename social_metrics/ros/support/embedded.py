@@ -9,7 +9,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
-from social_metrics.ros.graph import ROBOT_NAMESPACE, private_names, ros_arguments
+from social_metrics.ros.support.graph import ROBOT_NAMESPACE, private_names, ros_arguments
 
 _WAKE_UP = 0.02  # s
 

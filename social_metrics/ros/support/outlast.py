@@ -1,4 +1,4 @@
-"""`python -m social_metrics.ros.outlast LOCK COMMAND...` runs the base's driver, and ends it after the guard.
+"""`python -m social_metrics.ros.support.outlast LOCK COMMAND...` runs the base's driver, and ends it after the guard.
 
 Ctrl-C reaches every process of the terminal at once, and the driver would end before the guard's last zeros came.
 So it runs in a session of its own, and is interrupted only when nobody holds the lock file any more. The guard and
@@ -15,7 +15,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from social_metrics.ros.start import ENDING
+from social_metrics.ros.support.start import ENDING
 
 _POLL = 0.05  # s
 _DRAINING = 0.3  # s for the driver to take what is in its queue
@@ -29,7 +29,7 @@ def holding(lock: str) -> list[str]:
 
 def outlasting(lock: str) -> list[str]:
     """The prefix for the command that must end last."""
-    return [sys.executable, "-m", "social_metrics.ros.outlast", lock]
+    return [sys.executable, "-m", "social_metrics.ros.support.outlast", lock]
 
 
 def outlast(lock: str, command: Sequence[str]) -> int:

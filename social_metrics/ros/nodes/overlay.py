@@ -7,8 +7,8 @@ from rclpy.serialization import deserialize_message
 
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.health import Finding
-from social_metrics.ros.messages import message_class
-from social_metrics.ros.node import DIAGNOSTICS, StageNode, best_effort
+from social_metrics.ros.support.messages import message_class
+from social_metrics.ros.support.node import DIAGNOSTICS, StageNode, best_effort
 from social_metrics.wire.common import Message
 from social_metrics.wire.engagement import ENGAGEMENT
 from social_metrics.wire.guard import GUARD_STATE, GUARD_TRACKS

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from social_metrics.ros.graph import Graph, ros_arguments
+from social_metrics.ros.support.graph import Graph, ros_arguments
 
 _PATIENCE = 20.0  # s that a node gets to end by itself
 

@@ -14,9 +14,9 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from social_metrics.core.health import Finding, Level
 from social_metrics.io.bags import BagWriter, Qos
 from social_metrics.io.outputs import FULL_DISK, LOW_DISK, free_bytes
-from social_metrics.ros.graph import GLOBAL_TOPICS, RECORDED_NODES
-from social_metrics.ros.messages import is_installed, message_class
-from social_metrics.ros.node import SENSOR, subscription_events
+from social_metrics.ros.support.graph import GLOBAL_TOPICS, RECORDED_NODES
+from social_metrics.ros.support.messages import is_installed, message_class
+from social_metrics.ros.support.node import SENSOR, subscription_events
 from social_metrics.wire.guard import BASE_STATUS
 from social_metrics.wire.layouts import typestore
 from social_metrics.wire.recorded import recorded_name

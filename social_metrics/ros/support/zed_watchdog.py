@@ -13,7 +13,7 @@ from pathlib import Path
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.health import Finding, Level
 from social_metrics.core.settings import Settings
-from social_metrics.ros import zed_sdk
+from social_metrics.ros.support import zed_sdk
 
 _STALE_AFTER = 1.0  # s without a new image
 _OPENING_LIMIT = 1800.0  # s: the SDK optimises its models on first use

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 
 from social_metrics.core.health import Finding, Level
 from social_metrics.pipeline.advisor import AdvisorStage
-from social_metrics.ros.messages import build, is_installed, message_class
-from social_metrics.ros.node import LATCHED, RELIABLE, StageNode, best_effort
+from social_metrics.ros.support.messages import build, is_installed, message_class
+from social_metrics.ros.support.node import LATCHED, RELIABLE, StageNode, best_effort
 from social_metrics.wire import advice
 from social_metrics.wire.common import Message
 from social_metrics.wire.engagement import ENGAGEMENT, decode_groups

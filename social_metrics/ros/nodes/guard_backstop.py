@@ -5,8 +5,8 @@ import time
 from collections.abc import Iterator
 
 from social_metrics.core.health import Finding, Level
-from social_metrics.ros.guard_outputs import BACKSTOP_NAME, HEARTBEAT, GuardOutputs
-from social_metrics.ros.node import StageNode, best_effort
+from social_metrics.ros.support.guard_outputs import BACKSTOP_NAME, HEARTBEAT, GuardOutputs
+from social_metrics.ros.support.node import StageNode, best_effort
 from social_metrics.safety.decision import CYCLE, STOP, Cause, Decision
 from social_metrics.safety.motion import REST
 from social_metrics.safety.pacing import BACKSTOP_PERIOD

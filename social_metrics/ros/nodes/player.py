@@ -8,8 +8,8 @@ from rclpy.publisher import Publisher
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.io.bags import Bag
 from social_metrics.io.sensor_topics import find_sensor_topics
-from social_metrics.ros.messages import is_installed, message_class
-from social_metrics.ros.node import LATCHED, RELIABLE, StageNode
+from social_metrics.ros.support.messages import is_installed, message_class
+from social_metrics.ros.support.node import LATCHED, RELIABLE, StageNode
 from social_metrics.wire.common import stamp_fields
 from social_metrics.wire.links import encode_links
 from social_metrics.wire.motion import TRANSFORMS

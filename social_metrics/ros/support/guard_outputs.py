@@ -5,7 +5,7 @@ import time
 from rclpy.duration import Duration
 from rclpy.qos import QoSProfile
 
-from social_metrics.ros.node import StageNode
+from social_metrics.ros.support.node import StageNode
 from social_metrics.safety.decision import STOP, Decision
 from social_metrics.safety.motion import REST, Twist
 from social_metrics.safety.pacing import Pacer

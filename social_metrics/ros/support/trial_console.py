@@ -16,8 +16,8 @@ from rclpy.node import Node
 from social_metrics.commissioning.trials.folder import note_guard
 from social_metrics.core.health import Level
 from social_metrics.io.outputs import FULL_DISK, free_bytes
-from social_metrics.ros.embedded import embedded_node, spin_for
-from social_metrics.ros.recording import Recorder
+from social_metrics.ros.support.embedded import embedded_node, spin_for
+from social_metrics.ros.support.recording import Recorder
 
 _KEY_POLL = 0.02  # s
 _SILENCE = 1.0  # s without `pedestrians` that mean nothing is being tracked

@@ -13,8 +13,8 @@ from launch_ros.parameter_descriptions import ParameterValue
 
 from social_metrics.core.files import shipped
 from social_metrics.core.settings import load_settings
-from social_metrics.ros.graph import ROBOT_NAMESPACE, SENDS_COMMANDS, Graph, Process, private_names
-from social_metrics.ros.network import this_computer_only, whole_network
+from social_metrics.ros.support.graph import ROBOT_NAMESPACE, SENDS_COMMANDS, Graph, Process, private_names
+from social_metrics.ros.support.network import this_computer_only, whole_network
 
 Arguments = Mapping[str, str]
 

@@ -10,9 +10,9 @@ from std_srvs.srv import Trigger
 from social_metrics.core.errors import MalformedMessage
 from social_metrics.core.health import Finding, Level
 from social_metrics.pipeline.guard import GuardStage
-from social_metrics.ros.guard_outputs import BACKSTOP_NAME, HEARTBEAT, GuardOutputs
-from social_metrics.ros.messages import is_installed
-from social_metrics.ros.node import StageNode, best_effort
+from social_metrics.ros.support.guard_outputs import BACKSTOP_NAME, HEARTBEAT, GuardOutputs
+from social_metrics.ros.support.messages import is_installed
+from social_metrics.ros.support.node import StageNode, best_effort
 from social_metrics.safety.decision import CYCLE, STOP, Cause, Decision
 from social_metrics.safety.motion import REST
 from social_metrics.safety.pacing import GUARD_PERIOD

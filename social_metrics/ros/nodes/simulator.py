@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from social_metrics.core.errors import SocialMetricsError, suggestion
 from social_metrics.core.health import Finding, Level
-from social_metrics.ros.messages import is_installed
-from social_metrics.ros.node import LATCHED, RELIABLE, StageNode
+from social_metrics.ros.support.messages import is_installed
+from social_metrics.ros.support.node import LATCHED, RELIABLE, StageNode
 from social_metrics.sim.loading import load_scenario
 from social_metrics.sim.readings import STREAMS
 from social_metrics.sim.simulation import TICK, Simulation

@@ -1,0 +1,1 @@
+"""One module a node, named as its executable. Its `NODE` is the class to start."""

@@ -1,0 +1,1 @@
+"""What the nodes, the launch files and the live commands share."""
