@@ -3,7 +3,7 @@
 import numpy as np
 
 from social_metrics.pipeline.guard import GuardStage
-from social_metrics.safety.decision import CYCLE
+from social_metrics.safety.guard.decision import CYCLE
 from support import guard_people as trials
 from support.recordings import FOLDER
 

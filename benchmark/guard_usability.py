@@ -4,7 +4,7 @@ import numpy as np
 
 from benchmark._fixed_box import BOXES
 from social_metrics.pipeline.guard import GuardStage
-from social_metrics.safety.decision import STOP
+from social_metrics.safety.guard.decision import STOP
 from support import guard_people
 from support import guard_trials as trials
 

@@ -20,7 +20,7 @@ from social_metrics.core.odometry import Odometry
 from social_metrics.ros.support.messages import build
 from social_metrics.ros.support.node import best_effort
 from social_metrics.wire.guard import GUARD_STATE, TWIST
-from social_metrics.wire.motion import ODOMETRY, encode_odometry, twist_fields
+from social_metrics.wire.odometry import ODOMETRY, encode_odometry, twist_fields
 from social_metrics.wire.scan import SCAN
 from support.driver_queue import taken
 from support.guard_rig import CALIBRATED, CENTRED, ranges_with, scan_fields

@@ -22,7 +22,7 @@ from social_metrics.wire.cloud import CLOUD
 from social_metrics.wire.common import raw_stamp
 from social_metrics.wire.detections import DETECTIONS
 from social_metrics.wire.metrics import CONFLICTS
-from social_metrics.wire.motion import ODOMETRY, TRANSFORMS
+from social_metrics.wire.odometry import ODOMETRY, TRANSFORMS
 from social_metrics.wire.scene import PEDESTRIANS
 from support.live import LiveGraph
 

@@ -39,7 +39,7 @@ if TYPE_CHECKING:
     from social_metrics.pipeline.metrics import score_causal as score_causal
     from social_metrics.planning.scores import PathScores as PathScores
     from social_metrics.planning.scores import score_paths as score_paths
-    from social_metrics.safety.scan import Scan as Scan
+    from social_metrics.safety.guard.scan import Scan as Scan
     from social_metrics.scoring.batch import Results as Results
     from social_metrics.scoring.batch import score as score
     from social_metrics.study.analysis import Study as Study

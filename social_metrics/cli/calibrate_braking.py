@@ -16,7 +16,7 @@ from social_metrics.commissioning.calibration.braking import RESERVE, BrakingRun
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.settings import Settings, write_settings
 from social_metrics.io.bags import Bag
-from social_metrics.safety.braking import speed_caps
+from social_metrics.safety.guard.braking import speed_caps
 from social_metrics.wire.guard import TWIST, TWIST_STAMPED
 from social_metrics.wire.recorded import live_name
 from social_metrics.wire.scan import SCAN

@@ -18,7 +18,7 @@ from social_metrics.io.bags import Bag
 from social_metrics.io.guard_stops import stops_in
 from social_metrics.io.outputs import check_output_file
 from social_metrics.io.tables import write_table
-from social_metrics.safety.decision import CLEAR, IDLE, SLOW, STOP
+from social_metrics.safety.guard.decision import CLEAR, IDLE, SLOW, STOP
 
 _REMEDIES = {"no_odometry": "no odometry has come; if the robot stood still, give --stationary"}
 

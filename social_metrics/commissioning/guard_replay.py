@@ -12,10 +12,10 @@ from social_metrics.core.odometry import Odometry
 from social_metrics.core.settings import Settings
 from social_metrics.io.bags import Bag
 from social_metrics.pipeline.guard import GuardStage
-from social_metrics.safety.decision import CYCLE, Decision
+from social_metrics.safety.guard.decision import CYCLE, Decision
 from social_metrics.wire.common import Message, seconds
 from social_metrics.wire.guard import BASE_STATUS, TWIST, TWIST_STAMPED, decode_base_status, decode_command
-from social_metrics.wire.motion import ODOMETRY, TRANSFORMS, decode_links, decode_odometry
+from social_metrics.wire.odometry import ODOMETRY, TRANSFORMS, decode_links, decode_odometry
 from social_metrics.wire.scan import SCAN, decode_scan
 
 LONGEST_BAG = 24 * 3600.0  # s

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from social_metrics.io.bags import Bag
-from social_metrics.safety.decision import STOP, is_fault
+from social_metrics.safety.guard.decision import STOP, is_fault
 from social_metrics.wire.guard import BOOL, GUARD_STATE
 
 

@@ -7,7 +7,7 @@ from social_metrics.io.bags import Topic
 from social_metrics.io.bags.folder import absolute
 from social_metrics.wire.cloud import CLOUD
 from social_metrics.wire.guard import BASE_STATUS
-from social_metrics.wire.motion import ODOMETRY
+from social_metrics.wire.odometry import ODOMETRY
 from social_metrics.wire.scan import SCAN
 from social_metrics.wire.zed import OBJECTS_TYPES
 

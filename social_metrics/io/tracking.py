@@ -17,7 +17,7 @@ from social_metrics.pipeline.detector import DetectorStage
 from social_metrics.pipeline.tracker import TrackerStage
 from social_metrics.wire.cloud import CLOUD, decode_cloud
 from social_metrics.wire.common import Message
-from social_metrics.wire.motion import ODOMETRY, TRANSFORMS, decode_links, decode_odometry
+from social_metrics.wire.odometry import ODOMETRY, TRANSFORMS, decode_links, decode_odometry
 from social_metrics.wire.zed import OBJECTS_TYPES, decode_bodies
 
 _EDGE_FRAMES = 5  # frames lost at a bag's ends, where its topics start and stop unevenly, are not worth a warning
@@ -31,7 +31,7 @@ class Perception:
         self.camera = CameraStage(settings, self.detector.mountings)
         self.tracker = TrackerStage(settings, stationary, hindsight)
 
-    def feed(self, type_name: str, message: Message) -> list[Scene]:
+    def on_message(self, type_name: str, message: Message) -> list[Scene]:
         """Take a cloud, static transforms, odometry or the ZED's objects; ignore the rest."""
         if type_name == CLOUD:
             return self._track(self.detector.step(decode_cloud(message)))
@@ -93,7 +93,7 @@ class BagTracker:
 
     def _feed(self, topic: str, message: Message) -> list[Scene]:
         try:
-            scenes = self._perception.feed(self._bag.topics[topic].type, message)
+            scenes = self._perception.on_message(self._bag.topics[topic].type, message)
         except SocialMetricsError as error:
             self._skipped[topic] += 1
             self._causes.setdefault(topic, str(error))

@@ -7,18 +7,18 @@ from social_metrics.core.frames import Link
 from social_metrics.core.health import Finding, Level
 from social_metrics.core.odometry import Odometry
 from social_metrics.core.settings import Settings
-from social_metrics.safety.base_status import BaseStatus
-from social_metrics.safety.braking import braking_time, speed_caps
-from social_metrics.safety.decision import STOP, Cause, Decision
-from social_metrics.safety.feed import Timing
-from social_metrics.safety.fields import ProtectiveFields
-from social_metrics.safety.footprint import Footprint
-from social_metrics.safety.gate import Gate
-from social_metrics.safety.motion import REST, Twist
-from social_metrics.safety.prediction import Prediction
-from social_metrics.safety.scan import Scan
-from social_metrics.safety.senses import DEAD_ZONE, Senses
-from social_metrics.safety.tracking import LegTracker
+from social_metrics.safety.guard.base_status import BaseStatus
+from social_metrics.safety.guard.braking import braking_time, speed_caps
+from social_metrics.safety.guard.decision import STOP, Cause, Decision
+from social_metrics.safety.guard.fields import ProtectiveFields
+from social_metrics.safety.guard.footprint import Footprint
+from social_metrics.safety.guard.gate import Gate
+from social_metrics.safety.guard.kinematics import REST, Twist
+from social_metrics.safety.guard.prediction import Prediction
+from social_metrics.safety.guard.scan import Scan
+from social_metrics.safety.guard.surroundings import DEAD_ZONE, SensorInputs
+from social_metrics.safety.guard.tracking import LegTracker
+from social_metrics.safety.guard.watchdog import Timing
 
 _START_UP = 1.0  # s in which an input that has not come yet is only awaited
 _AWAITED = ("no_scan", "no_odometry", "no_mounting")
@@ -43,7 +43,7 @@ class GuardStage:
     def __init__(self, settings: Settings, starts_latched: bool = False) -> None:
         self._settings = settings
         self._footprint = Footprint(settings.robot.length, settings.robot.width)
-        self._senses = Senses(settings, self._footprint)
+        self._inputs = SensorInputs(settings, self._footprint)
         self._tracker = LegTracker(settings)
         self._gate = Gate(settings.guard, starts_latched)
         self.speed_cap, self._sideways_cap = speed_caps(settings)
@@ -58,15 +58,15 @@ class GuardStage:
         self.decision = Decision(STOP, Cause("starting"), REST, starts_latched)
 
     def on_links(self, links: Iterable[Link]) -> None:
-        self._senses.mountings.add(links)
+        self._inputs.mountings.add(links)
 
     def on_scan(self, scan: Scan, now: float, clock: float | None = None) -> None:
-        self._note(self._senses.on_scan(scan, now, now if clock is None else clock))
+        self._note(self._inputs.on_scan(scan, now, now if clock is None else clock))
 
     def on_odometry(self, odometry: Odometry, now: float, clock: float | None = None) -> None:
-        self._note(self._senses.on_odometry(odometry, now, now if clock is None else clock))
-        if self._senses.plausibility.has_resumed:
-            self._senses.plausibility.has_resumed = False
+        self._note(self._inputs.on_odometry(odometry, now, now if clock is None else clock))
+        if self._inputs.plausibility.has_resumed:
+            self._inputs.plausibility.has_resumed = False
             self._gate.restart_ramp(now)
 
     def on_command(self, command: Sequence[float], now: float) -> None:
@@ -82,11 +82,11 @@ class GuardStage:
 
     def on_bad_scan(self, text: str) -> None:
         self._event = Cause("scan_malformed", text)
-        self._senses.scans.reject(self._event)
+        self._inputs.scans.reject(self._event)
 
     def on_bad_odometry(self, text: str) -> None:
         self._event = Cause("odometry_malformed", text)
-        self._senses.odometry.reject(self._event)
+        self._inputs.odometry.reject(self._event)
 
     def on_error(self, text: str, now: float) -> Decision:
         """Stop for a failure of the guard itself, without running what may have failed."""
@@ -97,8 +97,8 @@ class GuardStage:
     def reset(self) -> tuple[bool, str]:
         """Undo the latch, or a stop for a misleading sensor. Returns whether it is undone, and a sentence."""
         was_latched = self._gate.is_latched
-        if self._senses.plausibility.awaits_reset:
-            self._senses.plausibility.reset()
+        if self._inputs.plausibility.awaits_reset:
+            self._inputs.plausibility.reset()
             return not was_latched, "the sensors will be judged anew" + "; call again to undo the latch" * was_latched
         if self._gate.unlatch():
             return False, f"still latched: {self.decision.text}"
@@ -119,7 +119,7 @@ class GuardStage:
         fault = self._fault(now)
         self.decision = self._stop_for_fault(fault, now) if fault else self._decide(now)
         is_obeyed = self.is_protecting and self.is_connected
-        self._senses.plausibility.add_command(self.decision.command if is_obeyed else REST, now)
+        self._inputs.plausibility.add_command(self.decision.command if is_obeyed else REST, now)
         return self.decision
 
     def _capped_request(self) -> Twist:
@@ -149,17 +149,17 @@ class GuardStage:
         if self._settings.guard.people_keep_their_line:
             text = "guard.people_keep_their_line is on: someone who steps aside suddenly can be hit at full speed"
             yield Finding("people keep their line", Level.WARN, text)
-        if degrees := self._senses.reader.own_body_degrees:
+        if degrees := self._inputs.reader.own_body_degrees:
             text = f"{degrees} degrees of the scan ended within the footprint at start-up, and are taken for the robot"
             yield Finding("own body", Level.WARN, f"{text}; if that is right, list them in guard.masked_degrees")
-        if (depth := self._senses.reader.dead_zone) > DEAD_ZONE:
+        if (depth := self._inputs.reader.dead_zone) > DEAD_ZONE:
             text = f"the scanner cannot measure within {depth:.2f} m outside the footprint; mount it further inward"
             yield Finding("dead zone", Level.WARN, text)
-        if self._senses.plausibility.has_never_moved:
+        if self._inputs.plausibility.has_never_moved:
             text = "odometry has given one speed from the start, but the scans stand still; check the link to the base"
             yield Finding("motion", Level.WARN, text)
-        for name, watchdog in (("scan", self._senses.scans), ("odometry", self._senses.odometry)):
-            if abs(offset := watchdog.feed.clock_offset) > _FOREIGN_CLOCK:
+        for name, watchdog in (("scan", self._inputs.scans), ("odometry", self._inputs.odometry)):
+            if abs(offset := watchdog.stamps.clock_offset) > _FOREIGN_CLOCK:
                 text = f"{name} stamps are {-offset:+.2f} s off, so a steady delay would go unnoticed"
                 yield Finding(f"{name} clock", Level.WARN, f"{text}; make the driver stamp in ROS time")
 
@@ -177,14 +177,14 @@ class GuardStage:
             self._started = now
         if pause < 0:
             # Everything that was noted lies in the future now, and would never grow old.
-            mountings = self._senses.mountings
-            self._senses, self._command_time, self._started = Senses(self._settings, self._footprint), -math.inf, now
-            self._senses.mountings, self._tracker = mountings, LegTracker(self._settings)
+            mountings = self._inputs.mountings
+            self._inputs, self._tracker = SensorInputs(self._settings, self._footprint), LegTracker(self._settings)
+            self._inputs.mountings, self._command_time, self._started = mountings, -math.inf, now
             self._gate = Gate(self._settings.guard, self._gate.is_latched or self._settings.guard.latch)
             return Cause("time_jump")
         if pause > self._settings.guard.backstop_timeout:
             return Cause("guard_stalled")
-        if fault := event or self._senses.fault(now):
+        if fault := event or self._inputs.fault(now):
             return Cause("starting") if fault.reason in _AWAITED and now - self._started < _START_UP else fault
         return Cause("bad_command") if self.request and not self._is_command_sound() else None
 
@@ -196,7 +196,7 @@ class GuardStage:
 
     def _decide(self, now: float) -> Decision:
         request = self._capped_request()
-        surroundings = self._senses.surroundings(now)
+        surroundings = self._inputs.surroundings(now)
         self.fields = ProtectiveFields(self._settings, self._footprint, surroundings, request, self.decision.command)
         reason = self.fields.stop_reason()
         if reason and self.decision.state != STOP:

@@ -11,7 +11,7 @@ from social_metrics.core.scene import People, RobotState, Scene
 from social_metrics.core.settings import Settings
 from social_metrics.safety.controllers.bases import Mecanum, Unicycle
 from social_metrics.safety.controllers.laws import Others, Tuning, safe_control
-from social_metrics.safety.motion import REST, Twist
+from social_metrics.safety.guard.kinematics import REST, Twist
 
 # Each base, and which of vx, vy and yaw rate it controls.
 _BASES = {"mecanum": (Mecanum, [0, 1, 2]), "unicycle": (Unicycle, [0, 2])}

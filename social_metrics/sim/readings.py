@@ -5,7 +5,7 @@ from functools import cached_property
 
 from social_metrics.wire import layouts
 from social_metrics.wire.common import Fields, Message
-from social_metrics.wire.motion import ODOMETRY, TRANSFORMS
+from social_metrics.wire.odometry import ODOMETRY, TRANSFORMS
 from social_metrics.wire.zed import OBJECTS_TYPES
 
 # By name: the type, and the topic as the real driver has it. The cloud's topic depends on the driver.

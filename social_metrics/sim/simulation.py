@@ -28,7 +28,7 @@ from social_metrics.sim.wheels import Wheels
 from social_metrics.sim.world import World
 from social_metrics.wire.common import Fields
 from social_metrics.wire.links import encode_links
-from social_metrics.wire.motion import encode_odometry, twist_fields
+from social_metrics.wire.odometry import encode_odometry, twist_fields
 
 TICK = 0.02  # s, the cycle of the Scout's driver
 START = 1_700_000_000.0

@@ -3,12 +3,12 @@
 import math
 from collections.abc import Iterable
 
-from social_metrics.safety.base_status import BaseStatus
-from social_metrics.safety.decision import Decision
-from social_metrics.safety.motion import Twist
-from social_metrics.safety.prediction import PredictedPerson
+from social_metrics.safety.guard.base_status import BaseStatus
+from social_metrics.safety.guard.decision import Decision
+from social_metrics.safety.guard.kinematics import Twist
+from social_metrics.safety.guard.prediction import PredictedPerson
 from social_metrics.wire.common import Fields, Message, header_fields
-from social_metrics.wire.motion import twist_fields
+from social_metrics.wire.odometry import twist_fields
 
 TWIST = "geometry_msgs/msg/Twist"
 TWIST_STAMPED = "geometry_msgs/msg/TwistStamped"

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from social_metrics.core.errors import MalformedMessage
-from social_metrics.safety.scan import Scan
+from social_metrics.safety.guard.scan import Scan
 from social_metrics.wire.common import Message, require_finite, seconds
 
 SCAN = "sensor_msgs/msg/LaserScan"

@@ -5,13 +5,13 @@ import pytest
 
 from social_metrics.cli.main import main
 from social_metrics.core.settings import load_settings
-from social_metrics.safety.braking import speed_caps
+from social_metrics.safety.guard.braking import speed_caps
 from social_metrics.sim.base import Chassis
 from social_metrics.sim.hardware import Base, Rig
 from social_metrics.sim.scenario import Scenario, Wall
 from social_metrics.sim.simulation import Simulation
 from social_metrics.wire.guard import TWIST
-from social_metrics.wire.motion import twist_fields
+from social_metrics.wire.odometry import twist_fields
 from social_metrics.wire.scan import SCAN
 from support.guard_bags import START, write_bag
 from support.guard_rig import ranges_with, scan_fields

@@ -17,7 +17,7 @@ from social_metrics.sim.scenario import Step
 from social_metrics.sim.simulation import Simulation
 from social_metrics.wire.layouts import serialize
 from social_metrics.wire.links import encode_links
-from social_metrics.wire.motion import ODOMETRY, TRANSFORMS, decode_odometry, encode_odometry
+from social_metrics.wire.odometry import ODOMETRY, TRANSFORMS, decode_odometry, encode_odometry
 
 STRAFING = {"robot.yaw": math.pi / 2, "robot.strafe": True, "robot.speed": 0.6, "robot.steps": (Step(to=(-2.0, 0.0)),)}
 BACKWARD, UPSIDE_DOWN = (0, 0, 0, 0, 0, math.pi), (0, 0, 0, math.pi, 0, 0)

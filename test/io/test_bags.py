@@ -20,7 +20,7 @@ from social_metrics.core.errors import SocialMetricsError
 from social_metrics.io.bags import Bag, BagWriter, Qos
 from social_metrics.wire.cloud import CLOUD, encode_cloud
 from social_metrics.wire.layouts import serialize
-from social_metrics.wire.motion import ODOMETRY, TRANSFORMS
+from social_metrics.wire.odometry import ODOMETRY, TRANSFORMS
 from support.bag_formats import START, humble_bag, humble_database, mcap_file, nanoseconds, our_bag, ros1_bag
 from support.recordings import recording
 

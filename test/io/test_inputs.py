@@ -13,7 +13,7 @@ from social_metrics.core.scene import People, RobotState
 from social_metrics.core.settings import Settings
 from social_metrics.io.inputs import InputOptions, load_recording
 from social_metrics.wire.links import encode_links
-from social_metrics.wire.motion import ODOMETRY, TRANSFORMS, encode_odometry
+from social_metrics.wire.odometry import ODOMETRY, TRANSFORMS, encode_odometry
 from social_metrics.wire.scene import PEOPLE, encode_people
 from support.bag_formats import START, humble_bag, our_bag, pass_scenes, recorded
 from support.recordings import recording

@@ -20,12 +20,14 @@ from support.zed_messages import CAMERA_AT_ORIGIN, ZED, body, objects_fields, sk
 def scenes_of(images):
     perception = Perception(CAMERA_AT_ORIGIN, stationary=True)
     messages = (serialize(ZED, objects_fields(100 + frame / 15, *bodies)) for frame, bodies in enumerate(images))
-    return [scene for data in messages for scene in perception.feed(ZED, data)]
+    return [scene for data in messages for scene in perception.on_message(ZED, data)]
 
 
 def run(scenario, settings):
     perception, simulation = Perception(settings), Simulation(scenario, 0, ["tf_static", "odom", "points", "skeletons"])
-    return perception, [scene for each in simulation.run() for scene in perception.feed(each.type_name, each.message)]
+    return perception, [
+        scene for each in simulation.run() for scene in perception.on_message(each.type_name, each.message)
+    ]
 
 
 def test_bodies_without_keypoints_are_tracked_by_their_place():

@@ -8,7 +8,7 @@ from social_metrics.core.frames import Link, Transform
 from social_metrics.core.health import Level
 from social_metrics.core.settings import Settings
 from social_metrics.core.settings.declaration import SettingError
-from social_metrics.safety.base_status import BaseStatus
+from social_metrics.safety.guard.base_status import BaseStatus
 from support.guard_rig import BEAMS, CALIBRATED, STEP, Rig, ranges_with, scan_of, seeing, under_way
 
 CLEAR, OBSTACLE = ("clear", ""), ("stop", "obstacle")

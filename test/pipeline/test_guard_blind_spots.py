@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from social_metrics.pipeline.guard import GuardStage
-from social_metrics.safety.scan import Scan
+from social_metrics.safety.guard.scan import Scan
 from support.guard_rig import BEAMS, CALIBRATED, STEP, Rig, ranges_with, scan_of, seeing, under_way
 from support.guard_world import Base, Run, Walker, World, room
 

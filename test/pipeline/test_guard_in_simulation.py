@@ -8,7 +8,7 @@ from social_metrics.core.settings import load_settings
 from social_metrics.pipeline.guard import GuardStage
 from social_metrics.sim.loading import load_scenario
 from social_metrics.sim.simulation import Simulation
-from social_metrics.wire.motion import decode_odometry
+from social_metrics.wire.odometry import decode_odometry
 from social_metrics.wire.scan import decode_scan
 
 

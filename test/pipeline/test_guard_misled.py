@@ -8,9 +8,9 @@ import pytest
 
 from social_metrics.core.health import Level
 from social_metrics.pipeline.guard import GuardStage
-from social_metrics.safety import plausibility
-from social_metrics.safety.motion import REST
-from social_metrics.safety.scan import Scan
+from social_metrics.safety.guard import plausibility
+from social_metrics.safety.guard.kinematics import REST
+from social_metrics.safety.guard.scan import Scan
 from support import misleading_sensors as trials
 from support.guard_rig import Rig, ranges_with, scan_of, under_way
 from support.guard_world import Base, Run, Walker, World, room

@@ -63,8 +63,8 @@ def test_furniture_is_nobody():
 def test_clouds_wait_for_their_mounting():
     mounting, *readings = Simulation(hallway_pass(1).changed({"duration": 1}), sensors=LIDAR_ONLY).run()
     perception = Perception(Settings())
-    assert not any(perception.feed(reading.type_name, reading.message) for reading in readings)
+    assert not any(perception.on_message(reading.type_name, reading.message) for reading in readings)
     assert "no transform from 'base_link'" in perception.findings()[0].text
-    scenes = perception.feed(mounting.type_name, mounting.message)
+    scenes = perception.on_message(mounting.type_name, mounting.message)
     assert len(scenes) == sum(reading.name == "points" for reading in readings)
     assert not perception.findings()

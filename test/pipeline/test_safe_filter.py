@@ -9,7 +9,7 @@ from social_metrics.core.scene import People, RobotState, Scene
 from social_metrics.core.settings import Settings
 from social_metrics.pipeline.safe_filter import SafeFilterStage
 from social_metrics.safety.controllers.laws import CONTROLLERS
-from social_metrics.safety.motion import REST, Twist
+from social_metrics.safety.guard.kinematics import REST, Twist
 from support.filtered_drive import drive
 
 AHEAD = Twist(1.4, 0.0, 0.0)

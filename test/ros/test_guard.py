@@ -18,7 +18,7 @@ from social_metrics.ros.support.messages import build, message_class
 from social_metrics.ros.support.node import STATIC_TRANSFORMS
 from social_metrics.wire.common import seconds, stamp_fields
 from social_metrics.wire.guard import BASE_STATUS, BOOL, GUARD_STATE, GUARD_TRACKS, TWIST, TWIST_STAMPED
-from social_metrics.wire.motion import ODOMETRY, TRANSFORMS, encode_odometry, twist_fields
+from social_metrics.wire.odometry import ODOMETRY, TRANSFORMS, encode_odometry, twist_fields
 from social_metrics.wire.scan import SCAN
 from support.driver_queue import longest_wait
 from support.guard_rig import CENTRED, ranges_with, scan_fields

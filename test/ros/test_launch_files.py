@@ -17,7 +17,7 @@ from social_metrics.sim.loading import load_scenario
 from social_metrics.sim.recording import write_bag
 from social_metrics.sim.simulation import Simulation
 from social_metrics.wire.guard import GUARD_STATE, TWIST
-from social_metrics.wire.motion import TRANSFORMS, decode_links
+from social_metrics.wire.odometry import TRANSFORMS, decode_links
 from social_metrics.wire.scene import PEDESTRIANS, decode_scene
 
 pytest.importorskip("launch_ros", reason="launch_ros is absent; the ROS wheels lack it")

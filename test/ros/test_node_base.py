@@ -11,7 +11,7 @@ from social_metrics.core.settings import Settings, write_settings
 from social_metrics.ros.support.node import LATCHED, STATIC_TRANSFORMS
 from social_metrics.wire.links import encode_links
 from social_metrics.wire.metrics import CONFLICTS
-from social_metrics.wire.motion import TRANSFORMS, decode_links
+from social_metrics.wire.odometry import TRANSFORMS, decode_links
 from social_metrics.wire.scene import PEDESTRIANS, encode_scene
 
 

@@ -31,7 +31,7 @@ def test_the_nodes_give_exactly_the_offline_tracks_and_outlive_a_truncated_cloud
         )
 
     offline = Perception(Settings(), stationary=True)
-    expected = [scene for each in (mounting, *clouds) for scene in offline.feed(each.type_name, each.message)]
+    expected = [scene for each in (mounting, *clouds) for scene in offline.on_message(each.type_name, each.message)]
     assert expected[-1].people.ids == ("1",)
     for scene, twin in zip(map(decode_scene, received), expected, strict=True):
         assert (scene.t, scene.run_id) == (twin.t, twin.run_id)

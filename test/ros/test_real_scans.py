@@ -15,7 +15,7 @@ from social_metrics.wire.cloud import CLOUD, encode_cloud
 from social_metrics.wire.common import seconds
 from social_metrics.wire.engagement import ENGAGEMENT
 from social_metrics.wire.metrics import COMFORT, CONFLICTS
-from social_metrics.wire.motion import ODOMETRY, TRANSFORMS, encode_odometry
+from social_metrics.wire.odometry import ODOMETRY, TRANSFORMS, encode_odometry
 from social_metrics.wire.scene import PEDESTRIANS, decode_scene
 from support.scans import FRAME, load_sequence, sequence_messages, write_bag
 

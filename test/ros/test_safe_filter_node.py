@@ -4,7 +4,7 @@ import time
 import pytest
 
 from social_metrics.core.scene import People, RobotState, Scene
-from social_metrics.safety.motion import REST, Twist
+from social_metrics.safety.guard.kinematics import REST, Twist
 from social_metrics.wire.guard import decode_command, encode_command, twist_type
 from social_metrics.wire.scene import PEDESTRIANS, encode_scene
 

@@ -4,7 +4,7 @@ from social_metrics.ros.support.node import LATCHED
 from social_metrics.sim.readings import STREAMS
 from social_metrics.wire.cloud import decode_cloud
 from social_metrics.wire.common import seconds
-from social_metrics.wire.motion import twist_fields
+from social_metrics.wire.odometry import twist_fields
 from social_metrics.wire.zed import decode_bodies
 
 

@@ -23,7 +23,7 @@ from social_metrics.wire.detections import DETECTIONS, decode_detections, encode
 from social_metrics.wire.engagement import ENGAGEMENT, encode_engagement
 from social_metrics.wire.layouts import build
 from social_metrics.wire.metrics import COMFORT, CONFLICTS, encode_comfort, encode_conflicts
-from social_metrics.wire.motion import decode_links, decode_odometry
+from social_metrics.wire.odometry import decode_links, decode_odometry
 from social_metrics.wire.scene import PEDESTRIANS, decode_scene, encode_scene
 from social_metrics.wire.zed import decode_bodies
 from support import journalled

@@ -11,7 +11,7 @@ from social_metrics.sim.simulation import START, Simulation
 from social_metrics.wire.cloud import decode_cloud
 from social_metrics.wire.common import seconds
 from social_metrics.wire.layouts import typestore
-from social_metrics.wire.motion import decode_links, decode_odometry
+from social_metrics.wire.odometry import decode_links, decode_odometry
 from social_metrics.wire.zed import decode_bodies
 
 AHEAD = Wall((6, -20), (6, 20))

@@ -9,7 +9,7 @@ import numpy as np
 
 from social_metrics.core.scene import People, RobotState, Scene
 from social_metrics.pipeline.safe_filter import SafeFilterStage
-from social_metrics.safety.motion import Twist
+from social_metrics.safety.guard.kinematics import Twist
 from social_metrics.sim.base import Chassis
 from social_metrics.sim.hardware import Base
 

@@ -10,7 +10,7 @@ from social_metrics.core.odometry import Odometry
 from social_metrics.io.bags import BagWriter
 from social_metrics.wire.layouts import serialize
 from social_metrics.wire.links import encode_links
-from social_metrics.wire.motion import ODOMETRY, TRANSFORMS, encode_odometry
+from social_metrics.wire.odometry import ODOMETRY, TRANSFORMS, encode_odometry
 from social_metrics.wire.scan import SCAN
 from support.guard_rig import scan_fields
 

@@ -7,9 +7,9 @@ import math
 import numpy as np
 
 from social_metrics.pipeline.guard import GuardStage
-from social_metrics.safety.decision import CYCLE, STOP
-from social_metrics.safety.motion import Twist
-from social_metrics.safety.tracking import LegTracker
+from social_metrics.safety.guard.decision import CYCLE, STOP
+from social_metrics.safety.guard.kinematics import Twist
+from social_metrics.safety.guard.tracking import LegTracker
 from support.guard_trials import HALL_HALF_WIDTH, TOP_SPEED, keep_to, random_base
 from support.guard_world import Base, Gait, PathWalker, Run, Scanner, Walker, World, room
 

@@ -7,8 +7,8 @@ import numpy as np
 from social_metrics.core.odometry import Odometry
 from social_metrics.core.settings import Settings
 from social_metrics.pipeline.guard import GuardStage
-from social_metrics.safety.decision import CYCLE
-from social_metrics.safety.scan import Scan
+from social_metrics.safety.guard.decision import CYCLE
+from social_metrics.safety.guard.scan import Scan
 from social_metrics.wire.common import header_fields
 from support.guard_world import LEG_RADIUS, World, room
 

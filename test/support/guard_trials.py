@@ -10,9 +10,9 @@ import math
 import numpy as np
 
 from social_metrics.pipeline.guard import GuardStage
-from social_metrics.safety.decision import CYCLE, STOP
-from social_metrics.safety.motion import Twist
-from social_metrics.safety.scan import Scan
+from social_metrics.safety.guard.decision import CYCLE, STOP
+from social_metrics.safety.guard.kinematics import Twist
+from social_metrics.safety.guard.scan import Scan
 from support.guard_world import HALF_WIDTH, Base, Run, Scanner, Walker, World, room
 
 TOP_SPEED = 2.8

@@ -9,10 +9,10 @@ import numpy as np
 
 from social_metrics.core.odometry import Odometry
 from social_metrics.core.settings import Settings
-from social_metrics.safety.decision import CYCLE
-from social_metrics.safety.motion import REST, Twist
-from social_metrics.safety.pacing import GUARD_PERIOD, Pacer
-from social_metrics.safety.scan import Scan
+from social_metrics.safety.guard.decision import CYCLE
+from social_metrics.safety.guard.kinematics import REST, Twist
+from social_metrics.safety.guard.pacing import GUARD_PERIOD, Pacer
+from social_metrics.safety.guard.scan import Scan
 
 HALF_LENGTH, HALF_WIDTH = 0.306, 0.29
 SCANNER_X, SCANNER_HEIGHT = 0.2, 0.25

@@ -9,9 +9,9 @@ import numpy as np
 
 from social_metrics.core.odometry import Odometry
 from social_metrics.pipeline.guard import GuardStage
-from social_metrics.safety.decision import CYCLE, STOP
-from social_metrics.safety.motion import REST, Twist
-from social_metrics.safety.scan import Scan
+from social_metrics.safety.guard.decision import CYCLE, STOP
+from social_metrics.safety.guard.kinematics import REST, Twist
+from social_metrics.safety.guard.scan import Scan
 from support.guard_trials import random_base
 from support.guard_world import Gait, Run, Scanner, Walker, World, room
 

@@ -25,7 +25,7 @@ def perceive(scenario, seed=0, sensors=SENSORS, settings=None):
     scenes = [
         scene
         for reading in simulation.run()
-        for scene in perception.feed(
+        for scene in perception.on_message(
             reading.type_name, reading.data if reading.name == "skeletons" else reading.message
         )
     ]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from social_metrics.wire.guard import TWIST
-from social_metrics.wire.motion import twist_fields
+from social_metrics.wire.odometry import twist_fields
 from social_metrics.wire.scan import SCAN
 from support.guard_bags import START
 from support.guard_rig import scan_fields

@@ -27,7 +27,9 @@ class Visit(NamedTuple):
 def perceived(simulation, settings):
     perception = Perception(settings)
     for reading in simulation.run():
-        yield from perception.feed(reading.type_name, reading.data if reading.name == "skeletons" else reading.message)
+        yield from perception.on_message(
+            reading.type_name, reading.data if reading.name == "skeletons" else reading.message
+        )
 
 
 def simulate(scenario, seed):

@@ -10,7 +10,7 @@ from social_metrics.core.health import Finding, Level
 from social_metrics.core.scene import RobotState
 from social_metrics.core.settings import Settings
 from social_metrics.engagement.goals import Goal, GoalKind
-from social_metrics.safety.prediction import PredictedPerson
+from social_metrics.safety.guard.prediction import PredictedPerson
 from social_metrics.wire.guard import GUARD_STATE, GUARD_TRACKS, encode_tracks
 from social_metrics.wire.layouts import build
 from social_metrics.wire.markers.metrics import potential_colour

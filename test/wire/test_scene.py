@@ -9,7 +9,7 @@ from social_metrics.core.odometry import Odometry
 from social_metrics.core.scene import People, RobotState, Scene
 from social_metrics.wire.common import raw_stamp, stamp_fields
 from social_metrics.wire.layouts import build, serialize, typestore
-from social_metrics.wire.motion import ODOMETRY, decode_odometry, encode_odometry
+from social_metrics.wire.odometry import ODOMETRY, decode_odometry, encode_odometry
 from social_metrics.wire.scene import PEDESTRIANS, decode_scene, encode_scene
 
 

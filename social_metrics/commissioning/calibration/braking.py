@@ -14,7 +14,7 @@ from social_metrics.core.errors import MalformedMessage, SocialMetricsError
 from social_metrics.core.frames import MissingMounting, Mountings
 from social_metrics.core.settings import Settings
 from social_metrics.io.bags import Bag
-from social_metrics.safety.motion import Points, Twist
+from social_metrics.safety.guard.kinematics import Points, Twist
 from social_metrics.wire.guard import decode_command
 from social_metrics.wire.scan import decode_scan
 

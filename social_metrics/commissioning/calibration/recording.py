@@ -15,9 +15,9 @@ from social_metrics.core.settings import Settings
 from social_metrics.core.trajectories import Trajectories
 from social_metrics.io.bags import Bag
 from social_metrics.io.tracking import Perception
-from social_metrics.safety.scan import Scan
+from social_metrics.safety.guard.scan import Scan
 from social_metrics.wire.cloud import decode_cloud
-from social_metrics.wire.motion import decode_odometry
+from social_metrics.wire.odometry import decode_odometry
 from social_metrics.wire.scan import decode_scan
 from social_metrics.wire.zed import decode_bodies
 
@@ -84,7 +84,7 @@ def lidar_tracks(bag: Bag, settings: Settings, topics: Mapping[str, str | None])
     total = sum(bag.topics[name].count for name in names)
     for topic, _, message in tqdm(bag.messages(names), "tracking", total, leave=False, disable=None):
         try:
-            perception.feed(bag.topics[topic].type, message)
+            perception.on_message(bag.topics[topic].type, message)
         except MalformedMessage as error:
             bag.report(f"skipped messages on {topic}: {error}", about=topic)
     scenes = perception.smoothed()

@@ -11,7 +11,7 @@ from scipy.spatial import cKDTree
 from social_metrics.commissioning.calibration.fitting import Undetermined
 from social_metrics.core.arrays import Floats
 from social_metrics.core.frames import Transform, wrap_angle
-from social_metrics.safety.scan import Scan
+from social_metrics.safety.guard.scan import Scan
 
 _NEAREST, _FARTHEST = 0.5, 9.0  # m
 _BAND = (0.1, 1.5)  # m above the floor, in which the cloud shows the outline of things

@@ -18,13 +18,13 @@ from social_metrics.motion.ego import Ego
 from social_metrics.pipeline.camera import CameraStage
 from social_metrics.pipeline.detector import DetectorStage
 from social_metrics.pipeline.tracker import TrackerStage
-from social_metrics.safety.base_status import BaseStatus
-from social_metrics.safety.scan import Scan
+from social_metrics.safety.guard.base_status import BaseStatus
+from social_metrics.safety.guard.scan import Scan
 from social_metrics.wire.cloud import decode_cloud
 from social_metrics.wire.common import Message, seconds
 from social_metrics.wire.detections import DETECTIONS, decode_detections
 from social_metrics.wire.guard import decode_base_status
-from social_metrics.wire.motion import TRANSFORMS, decode_links, decode_odometry
+from social_metrics.wire.odometry import TRANSFORMS, decode_links, decode_odometry
 from social_metrics.wire.scan import decode_scan
 from social_metrics.wire.zed import decode_bodies
 
@@ -50,7 +50,7 @@ class Stream:
 
 
 class Survey:
-    """Feed it the messages of `wanted_topics` in the order of arrival. Its memory does not grow with their size."""
+    """Give it the messages of `wanted_topics` in the order of arrival. Its memory does not grow with their size."""
 
     def __init__(
         self,
@@ -88,7 +88,7 @@ class Survey:
         self._detector.add_links(self.links)
         self._camera = CameraStage(settings, self.mountings)
 
-    def feed(self, topic: str, arrival: float, message: Message) -> None:
+    def on_message(self, topic: str, arrival: float, message: Message) -> None:
         name = self._input_of_topic.get(topic)
         stream = self.streams[name] if name else None
         if stream:
@@ -182,7 +182,7 @@ def survey_bag(bag: Bag, settings: Settings, chosen: list[str], duration: float)
     for topic, arrival, message in bag.messages(wanted_topics(bag.topics, inputs)):
         if arrival - bag.start > duration:
             break
-        survey.feed(topic, arrival, message)
+        survey.on_message(topic, arrival, message)
     return survey
 
 

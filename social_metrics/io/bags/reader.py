@@ -19,7 +19,7 @@ from social_metrics.io.bags.folder import METADATA, absolute, bag_stem, read_man
 from social_metrics.io.bags.formats import open_storage
 from social_metrics.io.bags.storage import Channel, Damage, Qos, Storage
 from social_metrics.wire.common import Message
-from social_metrics.wire.motion import TRANSFORMS, decode_links
+from social_metrics.wire.odometry import TRANSFORMS, decode_links
 from social_metrics.wire.recorded import live_name
 
 Content = TypeVar("Content")

@@ -16,7 +16,7 @@ from social_metrics.io.bags import Bag
 from social_metrics.io.input_options import InputOptions
 from social_metrics.motion.ego import Ego
 from social_metrics.wire.common import Message, seconds
-from social_metrics.wire.motion import ODOMETRY, TRANSFORMS, decode_links, decode_odometry
+from social_metrics.wire.odometry import ODOMETRY, TRANSFORMS, decode_links, decode_odometry
 from social_metrics.wire.scene import decode_people
 
 _MOST_UNPLACED = 0.05  # of the updates; a few at the start come before odometry or /tf

@@ -15,7 +15,7 @@ from social_metrics.engagement.spaces import Group
 from social_metrics.legibility.world import as_points
 from social_metrics.planning.example_planner import ExamplePlanner
 from social_metrics.ros.support.node import LATCHED, RELIABLE, StageNode, best_effort
-from social_metrics.safety.motion import Twist
+from social_metrics.safety.guard.kinematics import Twist
 from social_metrics.wire.common import Message, require_finite
 from social_metrics.wire.engagement import ENGAGEMENT, decode_groups
 from social_metrics.wire.guard import encode_command, twist_type

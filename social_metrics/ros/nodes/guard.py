@@ -13,12 +13,12 @@ from social_metrics.pipeline.guard import GuardStage
 from social_metrics.ros.support.guard_outputs import BACKSTOP_NAME, HEARTBEAT, GuardOutputs
 from social_metrics.ros.support.messages import is_installed
 from social_metrics.ros.support.node import StageNode, best_effort
-from social_metrics.safety.decision import CYCLE, STOP, Cause, Decision
-from social_metrics.safety.motion import REST
-from social_metrics.safety.pacing import GUARD_PERIOD
+from social_metrics.safety.guard.decision import CYCLE, STOP, Cause, Decision
+from social_metrics.safety.guard.kinematics import REST
+from social_metrics.safety.guard.pacing import GUARD_PERIOD
 from social_metrics.wire import guard as wire
 from social_metrics.wire.common import Message
-from social_metrics.wire.motion import ODOMETRY, decode_odometry
+from social_metrics.wire.odometry import ODOMETRY, decode_odometry
 from social_metrics.wire.scan import SCAN, decode_scan
 
 _REPORT_PERIOD = 0.1  # s between repeats of estop, lock and guard

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from social_metrics.core.health import Finding, Level
 from social_metrics.ros.support.guard_outputs import BACKSTOP_NAME, HEARTBEAT, GuardOutputs
 from social_metrics.ros.support.node import StageNode, best_effort
-from social_metrics.safety.decision import CYCLE, STOP, Cause, Decision
-from social_metrics.safety.motion import REST
-from social_metrics.safety.pacing import BACKSTOP_PERIOD
+from social_metrics.safety.guard.decision import CYCLE, STOP, Cause, Decision
+from social_metrics.safety.guard.kinematics import REST
+from social_metrics.safety.guard.pacing import BACKSTOP_PERIOD
 from social_metrics.wire.common import Message
 from social_metrics.wire.guard import encode_decision
 

@@ -8,7 +8,7 @@ from social_metrics.pipeline.detector import DetectorStage
 from social_metrics.ros.support.node import StageNode, best_effort
 from social_metrics.wire.cloud import CLOUD, decode_cloud
 from social_metrics.wire.detections import DETECTIONS, encode_detections
-from social_metrics.wire.motion import ODOMETRY, decode_odometry
+from social_metrics.wire.odometry import ODOMETRY, decode_odometry
 
 
 class LidarDetectorNode(StageNode):

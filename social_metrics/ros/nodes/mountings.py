@@ -3,7 +3,7 @@
 from social_metrics.core.frames import Link, Mountings, Transform
 from social_metrics.ros.support.node import LATCHED, StageNode
 from social_metrics.wire.links import encode_links
-from social_metrics.wire.motion import TRANSFORMS
+from social_metrics.wire.odometry import TRANSFORMS
 
 
 class MountingsNode(StageNode):

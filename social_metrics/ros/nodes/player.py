@@ -12,7 +12,7 @@ from social_metrics.ros.support.messages import is_installed, message_class
 from social_metrics.ros.support.node import LATCHED, RELIABLE, StageNode
 from social_metrics.wire.common import stamp_fields
 from social_metrics.wire.links import encode_links
-from social_metrics.wire.motion import TRANSFORMS
+from social_metrics.wire.odometry import TRANSFORMS
 
 _TICK = 0.02  # s between clock messages
 _PATIENCE = 20.0  # s to wait for the nodes to subscribe

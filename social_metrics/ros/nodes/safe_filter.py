@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from social_metrics.core.health import Finding
 from social_metrics.pipeline.safe_filter import SafeFilterStage
 from social_metrics.ros.support.node import StageNode, best_effort
-from social_metrics.safety.motion import REST, Twist
+from social_metrics.safety.guard.kinematics import REST, Twist
 from social_metrics.wire.common import Message
 from social_metrics.wire.guard import decode_command, encode_command, twist_type
 from social_metrics.wire.scene import PEDESTRIANS, decode_scene

@@ -7,7 +7,7 @@ from social_metrics.core.scene import Scene
 from social_metrics.pipeline.tracker import TrackerStage
 from social_metrics.ros.support.node import RELIABLE, StageNode, best_effort
 from social_metrics.wire.detections import DETECTIONS, decode_detections
-from social_metrics.wire.motion import ODOMETRY, decode_odometry
+from social_metrics.wire.odometry import ODOMETRY, decode_odometry
 from social_metrics.wire.scene import PEDESTRIANS, encode_scene
 
 _REMEDIES = {

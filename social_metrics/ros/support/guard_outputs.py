@@ -6,9 +6,9 @@ from rclpy.duration import Duration
 from rclpy.qos import QoSProfile
 
 from social_metrics.ros.support.node import StageNode
-from social_metrics.safety.decision import STOP, Decision
-from social_metrics.safety.motion import REST, Twist
-from social_metrics.safety.pacing import Pacer
+from social_metrics.safety.guard.decision import STOP, Decision
+from social_metrics.safety.guard.kinematics import REST, Twist
+from social_metrics.safety.guard.pacing import Pacer
 from social_metrics.wire.guard import BOOL, GUARD_STATE, encode_command, twist_type
 
 HEARTBEAT = "std_msgs/msg/Empty", "guard/heartbeat"

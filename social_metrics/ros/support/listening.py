@@ -19,7 +19,7 @@ from social_metrics.ros.support.messages import is_installed, message_class
 from social_metrics.ros.support.node import STATIC_TRANSFORMS, best_effort
 from social_metrics.ros.support.recording import offered_qos
 from social_metrics.wire.common import Message, seconds
-from social_metrics.wire.motion import TRANSFORMS, decode_links
+from social_metrics.wire.odometry import TRANSFORMS, decode_links
 
 _QUIET = 1.5  # s without a new topic, after which discovery counts as complete
 _LONGEST_DISCOVERY = 10.0  # s
@@ -54,7 +54,7 @@ def survey_live(settings: Settings, namespace: str, chosen: list[str], duration:
     pair = _pairing(survey)
     for topic, arrival, data in heard:
         message = deserialize_message(data, message_class(topics[topic].type))
-        survey.feed(topic, arrival, message)
+        survey.on_message(topic, arrival, message)
         pair(topic, message)
     return survey
 

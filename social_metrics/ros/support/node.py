@@ -19,7 +19,7 @@ from social_metrics.ros.support.messages import build, message_class
 from social_metrics.ros.support.parameters import declare_settings
 from social_metrics.ros.support.roll_call import RollCall
 from social_metrics.wire.common import Fields, Message, header_fields, raw_stamp, seconds
-from social_metrics.wire.motion import TRANSFORMS, decode_links
+from social_metrics.wire.odometry import TRANSFORMS, decode_links
 
 DIAGNOSTICS = "diagnostic_msgs/msg/DiagnosticArray"
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats, Ints
-from social_metrics.safety.motion import Points
-from social_metrics.safety.scan import LEG_WIDTH
-from social_metrics.safety.senses import Sighting
-from social_metrics.safety.view import whole_degrees
+from social_metrics.safety.guard.kinematics import Points
+from social_metrics.safety.guard.scan import LEG_WIDTH
+from social_metrics.safety.guard.surroundings import Sighting
+from social_metrics.safety.guard.view import whole_degrees
 
 _RANGE_NOISE = 0.05  # m by which a return may lie off the line through its neighbours
 _NEXT_BEAM = 4.5  # beams: a surface goes on across three that are lost

@@ -3,7 +3,7 @@
 import math
 
 from social_metrics.core.settings import Settings
-from social_metrics.safety.motion import Twist
+from social_metrics.safety.guard.kinematics import Twist
 
 CALIBRATION_STEP = 0.5  # m/s beyond the measured speed that are allowed, so that the next measurement can be made
 

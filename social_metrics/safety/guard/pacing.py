@@ -6,8 +6,8 @@ keeps up with it never lets that queue drain, and a full one holds every stop ba
 
 import math
 
-from social_metrics.safety.decision import CYCLE
-from social_metrics.safety.motion import REST, Twist
+from social_metrics.safety.guard.decision import CYCLE
+from social_metrics.safety.guard.kinematics import REST, Twist
 
 # Seconds between commands. At a hand-over both send, and together they must stay below the driver's rate.
 GUARD_PERIOD, BACKSTOP_PERIOD = 2 * CYCLE, 3 * CYCLE

@@ -7,7 +7,7 @@ import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats
 from social_metrics.core.frames import wrap_angle
-from social_metrics.safety.motion import Points
+from social_metrics.safety.guard.kinematics import Points
 
 _HIDING_WIDTH = 0.2  # m: someone's two legs together are wider
 _FAR = 5.0  # m

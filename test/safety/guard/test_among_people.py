@@ -6,7 +6,7 @@ import pytest
 
 from social_metrics.api import GuardStage
 from social_metrics.core.health import Level
-from social_metrics.safety.decision import CYCLE
+from social_metrics.safety.guard.decision import CYCLE
 from support import guard_people as trials
 from support.guard_world import HALF_WIDTH, Base, Gait, PathWalker, Run, Scanner, Walker, World, room
 

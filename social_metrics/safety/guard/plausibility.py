@@ -8,14 +8,14 @@ import numpy as np
 
 from social_metrics.core.odometry import Odometry
 from social_metrics.core.settings.guard import GuardSettings
-from social_metrics.safety.decision import Cause
-from social_metrics.safety.dropouts import DropoutDetector
-from social_metrics.safety.footprint import Footprint
-from social_metrics.safety.lost_obstacles import LostObstacles
-from social_metrics.safety.motion import REST, Pose, Twist
-from social_metrics.safety.odometry_checks import PoseCheck, TwistRepeats
-from social_metrics.safety.scan_matching import Motion, Verdict, compare
-from social_metrics.safety.view import View
+from social_metrics.safety.guard.decision import Cause
+from social_metrics.safety.guard.dropouts import DropoutDetector
+from social_metrics.safety.guard.footprint import Footprint
+from social_metrics.safety.guard.kinematics import REST, Pose, Twist
+from social_metrics.safety.guard.lost_obstacles import LostObstacles
+from social_metrics.safety.guard.odometry_checks import PoseCheck, TwistRepeats
+from social_metrics.safety.guard.scan_matching import Motion, Verdict, compare
+from social_metrics.safety.guard.view import View
 
 _INTERVAL, _INTERVAL_IN_DOUBT = 0.28, 0.15  # s between comparisons
 _LONGEST_SPAN = 2.0  # s between two scans that are compared

@@ -3,7 +3,7 @@
 import enum
 import math
 
-from social_metrics.safety.decision import Cause
+from social_metrics.safety.guard.decision import Cause
 
 _FOREIGN_CLOCK = 10.0  # s: no queue is this long, so stamps that begin older than this come from another clock
 _CLOCK_DRIFT = 2e-4  # s/s by which another clock may fall behind
@@ -19,7 +19,7 @@ class Timing(enum.Enum):
     JUMPED = enum.auto()
 
 
-class Feed:
+class StampCheck:
     """Judges each message by its stamp.
 
     Attributes:
@@ -72,7 +72,7 @@ class Watchdog:
     """Knows whether an input is sound, and if not, why."""
 
     def __init__(self, timeout: float, never_heard: str, silent: str) -> None:
-        self.feed = Feed(timeout)
+        self.stamps = StampCheck(timeout)
         self._timeout = timeout
         self._silent = Cause(silent)
         self._cause = Cause(never_heard)

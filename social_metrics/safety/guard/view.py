@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats, Ints
-from social_metrics.safety.coverage import Beams, Gaps
-from social_metrics.safety.motion import Points
-from social_metrics.safety.surfaces import Surfaces
+from social_metrics.safety.guard.coverage import Beams, Gaps
+from social_metrics.safety.guard.kinematics import Points
+from social_metrics.safety.guard.surfaces import Surfaces
 
 _ONE_THING = 1.0  # m from its middle
 _BESIDE = np.arange(-4, 5)  # degrees: a leg that is too near to measure hides far more

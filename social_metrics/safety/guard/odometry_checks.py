@@ -7,7 +7,7 @@ from collections import deque
 import numpy as np
 
 from social_metrics.core.odometry import Odometry
-from social_metrics.safety.motion import Twist
+from social_metrics.safety.guard.kinematics import Twist
 
 _NOISE_READINGS = 25
 _JITTERING = 0.5  # share of the readings at which the acceleration's change turns round; noise has three in four

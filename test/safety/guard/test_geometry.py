@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from social_metrics.core.frames import Transform
 from social_metrics.core.settings import Settings
-from social_metrics.safety.approach import Approach
-from social_metrics.safety.footprint import Footprint
-from social_metrics.safety.motion import DeadReckoning, Twist
-from social_metrics.safety.scan import ScanReader
+from social_metrics.safety.guard.approach import Approach
+from social_metrics.safety.guard.footprint import Footprint
+from social_metrics.safety.guard.kinematics import DeadReckoning, Twist
+from social_metrics.safety.guard.scan import ScanReader
 from support.guard_rig import BEAMS, STEP, ranges_with, scan_of
 
 SCOUT = Footprint(0.612, 0.58)

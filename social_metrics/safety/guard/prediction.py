@@ -11,12 +11,12 @@ import numpy as np
 
 from social_metrics.core.arrays import Floats
 from social_metrics.core.settings.guard import GuardSettings
-from social_metrics.safety.approach import Approach
-from social_metrics.safety.decision import CYCLE
-from social_metrics.safety.footprint import Footprint
-from social_metrics.safety.motion import Points
-from social_metrics.safety.senses import Surroundings
-from social_metrics.safety.tracking import Track
+from social_metrics.safety.guard.approach import Approach
+from social_metrics.safety.guard.decision import CYCLE
+from social_metrics.safety.guard.footprint import Footprint
+from social_metrics.safety.guard.kinematics import Points
+from social_metrics.safety.guard.surroundings import Surroundings
+from social_metrics.safety.guard.tracking import Track
 
 SIDESTEP_CONTACT_SPEED = 0.95  # m/s: 1 m/s, less a reserve for a base that runs fast
 _SWING = 0.17  # s: times a walker's speed, how far a shin swings ahead of the body

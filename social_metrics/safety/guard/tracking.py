@@ -7,10 +7,10 @@ from collections import deque
 import numpy as np
 
 from social_metrics.core.settings import Settings
-from social_metrics.safety.braking import braking_time, speed_caps
-from social_metrics.safety.motion import Twist
-from social_metrics.safety.segments import Blob, Segments
-from social_metrics.safety.senses import Sighting
+from social_metrics.safety.guard.braking import braking_time, speed_caps
+from social_metrics.safety.guard.kinematics import Twist
+from social_metrics.safety.guard.segments import Blob, Segments
+from social_metrics.safety.guard.surroundings import Sighting
 
 BODY_RADIUS = 0.15  # m from the middle between the legs to their outer sides
 _WALKING = 0.25  # m/s from which something counts as moving

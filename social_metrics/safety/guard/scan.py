@@ -9,10 +9,10 @@ import numpy as np
 from social_metrics.core.arrays import Bools, Floats
 from social_metrics.core.frames import Transform
 from social_metrics.core.settings.guard import GuardSettings
-from social_metrics.safety.coverage import Beams
-from social_metrics.safety.footprint import Footprint
-from social_metrics.safety.motion import Points
-from social_metrics.safety.view import View, whole_degrees
+from social_metrics.safety.guard.coverage import Beams
+from social_metrics.safety.guard.footprint import Footprint
+from social_metrics.safety.guard.kinematics import Points
+from social_metrics.safety.guard.view import View, whole_degrees
 
 LEG_WIDTH = 0.1  # m, at the shin
 _TOO_CLOSE_BEAMS = 3  # adjacent beams of -inf

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats, Ints
-from social_metrics.safety.motion import Points
+from social_metrics.safety.guard.kinematics import Points
 
 _FINEST_STEP = math.radians(0.45)  # finer scans are thinned
 _HALF_CHORD = 0.15  # m across the beam: a leg is too narrow to look straight over this

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from social_metrics.core.arrays import Floats
-from social_metrics.safety.motion import Points, Twist
+from social_metrics.safety.guard.kinematics import Points, Twist
 
 _TO_EDGE_FRAMES = np.array([[1], [-1j], [-1], [1j]])  # each turns one edge's outward normal onto +x
 _LEAST_YAW_RATE = 1e-6  # rad/s: a straight line is an arc this gentle, so that one formula serves both

@@ -5,9 +5,9 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from social_metrics.safety.decision import CYCLE
-from social_metrics.safety.motion import REST, Twist
-from social_metrics.safety.pacing import BACKSTOP_PERIOD, GUARD_PERIOD, Pacer
+from social_metrics.safety.guard.decision import CYCLE
+from social_metrics.safety.guard.kinematics import REST, Twist
+from social_metrics.safety.guard.pacing import BACKSTOP_PERIOD, GUARD_PERIOD, Pacer
 from support.driver_queue import longest_wait, taken
 
 AHEAD = Twist(1.0, 0.0, 0.0)

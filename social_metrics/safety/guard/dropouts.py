@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats, Ints
-from social_metrics.safety.motion import Points, Pose
-from social_metrics.safety.surfaces import Surfaces
-from social_metrics.safety.view import View, whole_degrees
+from social_metrics.safety.guard.kinematics import Points, Pose
+from social_metrics.safety.guard.surfaces import Surfaces
+from social_metrics.safety.guard.view import View, whole_degrees
 
 _DEGREES = np.arange(360)
 _SILENT_SCANS = 3

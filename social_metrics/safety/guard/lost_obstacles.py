@@ -5,8 +5,8 @@ from collections import deque
 import numpy as np
 
 from social_metrics.core.arrays import Bools
-from social_metrics.safety.motion import Points, Pose
-from social_metrics.safety.view import View, whole_degrees
+from social_metrics.safety.guard.kinematics import Points, Pose
+from social_metrics.safety.guard.view import View, whole_degrees
 
 _LANE = 0.7  # m to each side
 _WITHIN_RANGE = 0.92  # share of the scanner's useful range

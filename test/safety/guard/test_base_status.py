@@ -3,7 +3,7 @@
 import pytest
 
 from social_metrics.core.health import Level
-from social_metrics.safety.base_status import BaseStatus
+from social_metrics.safety.guard.base_status import BaseStatus
 
 
 @pytest.mark.parametrize(

@@ -10,13 +10,13 @@ import numpy as np
 
 from social_metrics.core.arrays import Bools
 from social_metrics.core.settings import Settings
-from social_metrics.safety.approach import Approach
-from social_metrics.safety.braking import braking_time
-from social_metrics.safety.decision import CYCLE
-from social_metrics.safety.footprint import Footprint
-from social_metrics.safety.motion import Points, Twist
-from social_metrics.safety.scan import LEG_WIDTH
-from social_metrics.safety.senses import FEWEST_RETURNS, STANDSTILL, Surroundings
+from social_metrics.safety.guard.approach import Approach
+from social_metrics.safety.guard.braking import braking_time
+from social_metrics.safety.guard.decision import CYCLE
+from social_metrics.safety.guard.footprint import Footprint
+from social_metrics.safety.guard.kinematics import Points, Twist
+from social_metrics.safety.guard.scan import LEG_WIDTH
+from social_metrics.safety.guard.surroundings import FEWEST_RETURNS, STANDSTILL, Surroundings
 
 _STANDOFF = 0.5  # s of creeping that stay free beyond the braking path, for the toes below the scan plane
 _GENTLE_TURN = 0.01  # rad/s: below this, the arc and the straight path are one

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from social_metrics.core.arrays import Bools, Floats
-from social_metrics.safety.motion import Points
-from social_metrics.safety.surfaces import Surfaces
+from social_metrics.safety.guard.kinematics import Points
+from social_metrics.safety.guard.surfaces import Surfaces
 
 _GATES = (0.4, 0.2, 0.08, 0.04)  # m: the scale of the robust weights in each round
 _DAMPING = np.diag([0.5, 0.5, 0.5])

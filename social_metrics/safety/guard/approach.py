@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from social_metrics.core.arrays import Floats
-from social_metrics.safety.motion import Twist
+from social_metrics.safety.guard.kinematics import Twist
 
 
 class Approach(NamedTuple):

@@ -10,14 +10,14 @@ import numpy as np
 from social_metrics.core.frames import MissingMounting, Mountings, Transform
 from social_metrics.core.odometry import Odometry
 from social_metrics.core.settings import Settings
-from social_metrics.safety.decision import Cause
-from social_metrics.safety.feed import Timing, Watchdog
-from social_metrics.safety.footprint import Footprint
-from social_metrics.safety.motion import DeadReckoning, Points, Pose, Twist
-from social_metrics.safety.plausibility import PlausibilityMonitor
-from social_metrics.safety.repeats import RepeatDetector
-from social_metrics.safety.scan import Scan, ScanReader
-from social_metrics.safety.view import View
+from social_metrics.safety.guard.decision import Cause
+from social_metrics.safety.guard.footprint import Footprint
+from social_metrics.safety.guard.frozen_scans import RepeatDetector
+from social_metrics.safety.guard.kinematics import DeadReckoning, Points, Pose, Twist
+from social_metrics.safety.guard.plausibility import PlausibilityMonitor
+from social_metrics.safety.guard.scan import Scan, ScanReader
+from social_metrics.safety.guard.view import View
+from social_metrics.safety.guard.watchdog import Timing, Watchdog
 
 STANDSTILL = 0.03  # m/s: the noise in the odometry of a base at rest
 _MEMORY = 1.0  # s: how far back a scan is kept, to tell what has moved
@@ -58,7 +58,7 @@ class Surroundings(NamedTuple):
     earlier: Sighting
 
 
-class Senses:
+class SensorInputs:
     """Takes scans and odometry as they come. `now` is the watchdog's clock, and `clock` the one that stamps use."""
 
     def __init__(self, settings: Settings, footprint: Footprint) -> None:
@@ -76,19 +76,19 @@ class Senses:
 
     def on_odometry(self, odometry: Odometry, now: float, clock: float) -> Timing:
         watchdog, twist = self.odometry, Twist(odometry.vx, odometry.vy, odometry.yaw_rate)
-        timing = watchdog.feed.judge(odometry.t, now, clock)
+        timing = watchdog.stamps.judge(odometry.t, now, clock)
         if not (math.isfinite(sum(twist)) and self._footprint.speed(twist) < _ABSURD_SPEED):
             watchdog.reject(Cause("odometry_malformed"))
         elif timing in (Timing.FRESH, Timing.JUMPED):
             watchdog.accept(now)
-            self._reckoning.add(now - watchdog.feed.latency, twist)
+            self._reckoning.add(now - watchdog.stamps.latency, twist)
             self.plausibility.add_odometry(odometry, now)
         return timing
 
     def on_scan(self, scan: Scan, now: float, clock: float) -> Timing:
-        timing = self.scans.feed.judge(scan.t, now, clock)
+        timing = self.scans.stamps.judge(scan.t, now, clock)
         if timing is Timing.LATE:
-            late = f"scans come {self.scans.feed.latency:.2f} s after their stamps; check the driver and its clock"
+            late = f"scans come {self.scans.stamps.latency:.2f} s after their stamps; check the driver and its clock"
             self.scans.skip(Cause("scan_stale", late))
         elif timing is Timing.REPEATED:
             self.scans.skip(Cause("scan_frozen"))
@@ -134,7 +134,7 @@ class Senses:
         else:
             self.scans.accept(now)
             # Some drivers stamp the end of the sweep, but its first beam is a whole sweep old in any case.
-            t = now - max(self.scans.feed.latency, scan.duration) + scan.duration / 2
+            t = now - max(self.scans.stamps.latency, scan.duration) + scan.duration / 2
             pose = self._reckoning.pose_at(t)
             view = self._with_vanished(view, scan.range_min, pose)
             if (dropouts := self.plausibility.dropouts.unseen).any():

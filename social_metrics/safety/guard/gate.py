@@ -3,8 +3,8 @@
 import math
 
 from social_metrics.core.settings.guard import GuardSettings
-from social_metrics.safety.decision import CLEAR, CYCLE, IDLE, SLOW, STOP, Cause, Decision
-from social_metrics.safety.motion import REST, Twist
+from social_metrics.safety.guard.decision import CLEAR, CYCLE, IDLE, SLOW, STOP, Cause, Decision
+from social_metrics.safety.guard.kinematics import REST, Twist
 
 _STANDING = 0.02  # m/s, which is less than any cap or limit
 _ROUNDING = 1e-6  # m/s by which a request may exceed a limit and still pass unchanged

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from social_metrics.safety.scan import Scan
+from social_metrics.safety.guard.scan import Scan
 
 _FEWEST_SAMPLES = 30
 _ROUGHNESS_ORDER = 5  # differences of this order cancel the shape of a surface and leave the noise

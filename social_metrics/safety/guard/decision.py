@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from social_metrics.safety.motion import Twist
+from social_metrics.safety.guard.kinematics import Twist
 
 CYCLE = 0.02  # s between decisions: the Scout's SDK asks for commands at 50 Hz
 
