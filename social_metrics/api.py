@@ -70,7 +70,7 @@ _MODULES = {
     "pipeline.metrics": ("score_causal",),
     "legibility.frontier": ("FrontierPoint", "legibility_frontier"),
     "planning.scores": ("PathScores", "score_paths"),
-    "safety.scan": ("Scan",),
+    "safety.guard.scan": ("Scan",),
 }
 _MODULE_OF = {name: module for module, names in _MODULES.items() for name in names}
 __all__ = sorted(_MODULE_OF)

@@ -97,9 +97,9 @@ def test_the_examples_run(tmp_path, monkeypatch, capsys):
     page = (DOCS / "python.md").read_text("utf-8")
     for example in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
         exec(example, {})
-    median, encounter, legibility, engagement = capsys.readouterr().out.splitlines()
+    median, *printed = capsys.readouterr().out.splitlines()
     assert float(median) == pytest.approx(0.9, abs=0.01)
-    assert [encounter, legibility, engagement] == re.findall(r"print\(.*\)  # (.*)", page)
+    assert printed == re.findall(r"print\(.*\)  # (.*)", page)
 
 
 def test_every_value_has_a_column():

@@ -8,7 +8,7 @@ from social_metrics.core.files import shipped
 from social_metrics.ros.support.graph import GLOBAL_TOPICS, RECORDED_NODES, demo_graph, replay_graph, robot_graph
 from social_metrics.ros.support.network import isolate_dds, whole_network
 
-SOURCES = shipped("social_metrics", "ros")
+SOURCES = shipped("social_metrics", "ros", "nodes")
 
 
 def everything():
@@ -29,7 +29,7 @@ def test_no_name_leaves_the_namespace(graph):
 
 
 def test_the_nodes_name_no_other_absolute_topic():
-    for path in SOURCES.glob("*.py"):
+    for path in SOURCES.parent.rglob("*.py"):
         if path.name != "graph.py":
             assert set(
                 re.findall(r'(?<![\w)])\(?"(/[a-z_]+)"', re.sub(r"endswith\(.*?\)", "", path.read_text()))

@@ -114,5 +114,5 @@ def _identity(file: Path) -> bytes:
 @functools.cache
 def _program() -> bytes:
     """A digest of the source, since a checkout changes without a new version number."""
-    sources = sorted(Path(__file__).parents[2].rglob("*.py"))
+    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).digest()

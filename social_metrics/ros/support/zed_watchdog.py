@@ -90,7 +90,7 @@ class ZedWatchdog:
             self._python,
             "-c",
             _BOOTSTRAP,
-            str(Path(zed_sdk.__file__).parents[2]),
+            str(Path(zed_sdk.__file__).parents[3]),
             str(far_end.fileno()),
             json.dumps(self._options),
         ]
