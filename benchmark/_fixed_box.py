@@ -5,7 +5,7 @@ import numpy as np
 from social_metrics.core.frames import Transform
 from social_metrics.safety.guard.decision import CLEAR, CYCLE, STOP, Cause, Decision
 from social_metrics.safety.guard.kinematics import REST, Twist
-from support.guard_world import HALF_LENGTH, HALF_WIDTH, SCANNER_X, SWEEP
+from testbed.guard_world import HALF_LENGTH, HALF_WIDTH, SCANNER_X, SWEEP
 
 
 class FixedBox:

@@ -13,7 +13,7 @@ from social_metrics.safety.controllers.laws import CONTROLLERS
 from social_metrics.safety.controllers.projection import nearest_control
 from social_metrics.sim.bis.arena import draw_scripts, play
 from social_metrics.sim.bis.sweep import AUTHORS, GRID, scores, summary, sweep
-from support.filtered_drive import SITUATIONS, drive
+from testbed.filtered_drive import SITUATIONS, drive
 
 # Against the passive human, from src/Hybrid_score_result in intelligent-control-lab/BIS: tuning, efficiency, safety.
 STORED = (

@@ -9,7 +9,7 @@ import numpy as np
 
 from social_metrics.cli.main import main as social_metrics
 from social_metrics.core.settings import load_settings
-from support.calibration_walks import planted_walk, record, remaining_errors
+from testbed.calibration_walks import planted_walk, record, remaining_errors
 
 RUNS = 10
 

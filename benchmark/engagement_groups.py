@@ -3,8 +3,8 @@
 import tempfile
 from pathlib import Path
 
-from support.gatherings import cocktail_party, dense_room, eth_ucy, found_by_command, group_f1
-from support.recordings import FOLDER
+from testbed.gatherings import cocktail_party, dense_room, eth_ucy, found_by_command, group_f1
+from testbed.recordings import FOLDER
 
 
 def datasets():

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from social_metrics.engagement.focus import State
-from support.visits import hallway_pass, visit
+from testbed.visits import hallway_pass, visit
 
 PASSES = 100
 

@@ -10,8 +10,8 @@ from social_metrics.engagement.goals import Goal, GoalKind
 from social_metrics.engagement.signals import Channel, Signal
 from social_metrics.pipeline.engagement import EngagementStage, summarise_engagement
 from social_metrics.wire.engagement import encode_engagement
-from support.company import PARKED, Someone, scene
-from support.gatherings import dense_room
+from testbed.company import PARKED, Someone, scene
+from testbed.gatherings import dense_room
 
 CAMERA_PERIOD = 1 / 15
 STEPS = 40

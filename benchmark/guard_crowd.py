@@ -4,8 +4,8 @@ import numpy as np
 
 from social_metrics.pipeline.guard import GuardStage
 from social_metrics.safety.guard.decision import CYCLE
-from support import guard_people as trials
-from support.recordings import FOLDER
+from testbed import guard_people as trials
+from testbed.recordings import FOLDER
 
 FRAMES_PER_SECOND = {"eth": 15, "zara01": 25, "students03": 25}
 TRANSITS = 20  # of each scene

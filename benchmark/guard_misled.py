@@ -3,7 +3,7 @@
 import argparse
 from collections import Counter
 
-from support import misleading_sensors as trials
+from testbed import misleading_sensors as trials
 
 
 def report(trial, runs, is_verbose):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from social_metrics.pipeline.guard import GuardStage
-from support import guard_people as trials
+from testbed import guard_people as trials
 
 
 def contacts(name, trial, make_guard, runs, allowed):

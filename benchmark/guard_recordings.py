@@ -10,9 +10,9 @@ from social_metrics.commissioning.guard_replay import GuardReplay, GuardTopics
 from social_metrics.core.settings import Settings
 from social_metrics.io.bags import Bag
 from social_metrics.io.guard_stops import stops_in
-from support.guard_bags import intel_lab_bag
-from support.guard_rig import CENTRED
-from support.recordings import FOLDER
+from testbed.guard_bags import intel_lab_bag
+from testbed.guard_rig import CENTRED
+from testbed.recordings import FOLDER
 
 
 def replay(path, scan_topic="/scan", stationary=False):

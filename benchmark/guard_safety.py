@@ -4,7 +4,7 @@ import numpy as np
 
 from benchmark._fixed_box import BOXES
 from social_metrics.pipeline.guard import GuardStage
-from support import guard_trials as trials
+from testbed import guard_trials as trials
 
 
 def obstacles(name, make_guard, runs):

@@ -5,8 +5,8 @@ import numpy as np
 from benchmark._fixed_box import BOXES
 from social_metrics.pipeline.guard import GuardStage
 from social_metrics.safety.guard.decision import STOP
-from support import guard_people
-from support import guard_trials as trials
+from testbed import guard_people
+from testbed import guard_trials as trials
 
 SWERVES_BEGIN = {1.4: 6, 2.8: 12}  # m from the walker, by speed
 

@@ -5,7 +5,7 @@ from social_metrics.legibility.frontier import legibility_frontier
 from social_metrics.legibility.measure import measure_legibility
 from social_metrics.legibility.proposals import ranking
 from social_metrics.legibility.world import load_world, shipped_worlds
-from support.worlds import PUBLISHED, PUBLISHED_FRONTIER, arcs_by_observer, reference_world
+from testbed.worlds import PUBLISHED, PUBLISHED_FRONTIER, arcs_by_observer, reference_world
 
 STRAIGHT = Settings().changed({"legibility.observer": "straight"})
 

@@ -11,8 +11,8 @@ from social_metrics.planning.scores import score_paths
 from social_metrics.ros.support.messages import build, message_class
 from social_metrics.wire.advice import SCORE_PATHS
 from social_metrics.wire.scene import PEDESTRIANS, encode_scene
-from support.live import LiveGraph
-from support.plain_scores import crowd_and_paths
+from testbed.live import LiveGraph
+from testbed.plain_scores import crowd_and_paths
 
 CYCLE = 0.05  # s
 CALLS = 100

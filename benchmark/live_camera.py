@@ -9,7 +9,7 @@ from social_metrics.pipeline.camera import CameraStage
 from social_metrics.ros.support.messages import message_class
 from social_metrics.wire.layouts import serialize
 from social_metrics.wire.zed import decode_bodies
-from support.zed_messages import CAMERA_AT_ORIGIN, ZED, body, objects_fields
+from testbed.zed_messages import CAMERA_AT_ORIGIN, ZED, body, objects_fields
 
 IMAGES = 30
 

@@ -22,9 +22,9 @@ from social_metrics.ros.support.node import best_effort
 from social_metrics.wire.guard import GUARD_STATE, TWIST
 from social_metrics.wire.odometry import ODOMETRY, encode_odometry, twist_fields
 from social_metrics.wire.scan import SCAN
-from support.driver_queue import taken
-from support.guard_rig import CALIBRATED, CENTRED, ranges_with, scan_fields
-from support.live import LiveGraph
+from testbed.driver_queue import taken
+from testbed.guard_rig import CALIBRATED, CENTRED, ranges_with, scan_fields
+from testbed.live import LiveGraph
 
 STOPS = 300
 SPEED = 1.4

@@ -24,7 +24,7 @@ from social_metrics.wire.detections import DETECTIONS
 from social_metrics.wire.metrics import CONFLICTS
 from social_metrics.wire.odometry import ODOMETRY, TRANSFORMS
 from social_metrics.wire.scene import PEDESTRIANS
-from support.live import LiveGraph
+from testbed.live import LiveGraph
 
 CHAIN = [(CLOUD, "points"), (DETECTIONS, "detections/lidar"), (PEDESTRIANS, "pedestrians"), (CONFLICTS, "conflicts")]
 PERIOD = 0.1  # s of the LiDAR

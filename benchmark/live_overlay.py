@@ -9,7 +9,7 @@ from benchmark.engagement_speed import party
 from social_metrics.core.settings import Settings
 from social_metrics.ros.support.messages import build, message_class
 from social_metrics.wire.markers.overlay import MARKERS, encode_overlay
-from support.overlay import outputs
+from testbed.overlay import outputs
 
 
 def main():

@@ -10,8 +10,8 @@ from social_metrics.core.trajectories import Trajectories
 from social_metrics.metrics.trial import score_hindsight
 from social_metrics.pipeline.metrics import MetricsStage
 from social_metrics.sim.loading import load_scenario
-from support.encounters import TRUE_SHARE, as_scenes, noisy_paper_run
-from support.passes import perceive
+from testbed.encounters import TRUE_SHARE, as_scenes, noisy_paper_run
+from testbed.passes import perceive
 
 UNDEFINED = (math.nan, math.nan)
 

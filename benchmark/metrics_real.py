@@ -4,8 +4,8 @@ import numpy as np
 
 from social_metrics.core.settings import Settings
 from social_metrics.metrics.trial import score_hindsight
-from support.encounters import auc
-from support.navwareset import SCENARIOS, authors_table, runs
+from testbed.encounters import auc
+from testbed.navwareset import SCENARIOS, authors_table, runs
 
 
 def main():

@@ -5,9 +5,9 @@ import itertools
 import numpy as np
 
 from benchmark._peer_stack import LEAST_MOVE, PeerDetector, PeerTracker
-from support.kitti import DRIVES, load_drive, track_drive
-from support.scans import SEQUENCES, load_sequence, single_scans
-from support.tracking import clear_mot, places, single_scan_counts, track_sequence
+from testbed.kitti import DRIVES, load_drive, track_drive
+from testbed.scans import SEQUENCES, load_sequence, single_scans
+from testbed.tracking import clear_mot, places, single_scan_counts, track_sequence
 
 SINGLE_SCANS = ("vlp16_yard", "kitti_object", "rellis3d", "nuscenes_frame")
 # Norfair gets the best of these on each drive: least score, distance in m, patience and delay in frames.

@@ -3,7 +3,7 @@
 import numpy as np
 
 from social_metrics.sim.loading import load_scenario
-from support.passes import hallway_pass, measure_pass, perceive
+from testbed.passes import hallway_pass, measure_pass, perceive
 
 PASSES = 200
 LAPS = ({"robot.speed": 1.4}, {"robot.speed": 2.8}, {"robot.speed": 1.0, "rig.lidar": "ouster", "rig.beams": 32})

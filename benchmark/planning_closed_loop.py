@@ -8,7 +8,7 @@ import sys
 import numpy as np
 
 from social_metrics.metrics.trial import score_hindsight
-from support.closed_loop import COLLISION_ONLY, SOCIAL, drive, meeting
+from testbed.closed_loop import COLLISION_ONLY, SOCIAL, drive, meeting
 
 KINDS = ("hallway", "crossing")
 MEASURES = ("responsibility_robot", "intensity", "time to goal", "min_distance", "contact")

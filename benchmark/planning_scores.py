@@ -8,8 +8,8 @@ import numpy as np
 
 from social_metrics.core.settings import Settings
 from social_metrics.planning.scores import score_paths
-from support.plain_scores import crowd_and_paths, plain_scores
-from support.worlds import reference_world
+from testbed.plain_scores import crowd_and_paths, plain_scores
+from testbed.worlds import reference_world
 
 CYCLE = 0.05  # s
 SETTINGS = Settings()

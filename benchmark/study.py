@@ -12,8 +12,8 @@ from social_metrics.study.comparison import compare
 from social_metrics.study.effects import contrast
 from social_metrics.study.predictors import judge_predictors
 from social_metrics.study.resampling import ALPHA, numbered
-from support.rated_trials import PLANTED_DISTANCE, PLANTED_PTTC, kinematics, planted, rate
-from support.scored_runs import scored_navwareset
+from testbed.rated_trials import PLANTED_DISTANCE, PLANTED_PTTC, kinematics, planted, rate
+from testbed.scored_runs import scored_navwareset
 
 STUDIES = 200
 

@@ -11,7 +11,7 @@ import pytest
 from social_metrics import api
 from social_metrics.metrics.pair import STEP_COLUMNS
 from social_metrics.metrics.trial import HEADLINE_COLUMNS, SUMMARY_COLUMNS
-from support.bag_formats import our_bag, pass_scenes, recorded
+from testbed.bag_formats import our_bag, pass_scenes, recorded
 
 DOCS = Path(__file__).parent.parent / "docs"
 

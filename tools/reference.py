@@ -115,7 +115,7 @@ def topics_page() -> str:
 
     # zed_camera does not start without an SDK.
     scratch = tempfile.TemporaryDirectory()
-    scripted_camera = runpy.run_path(str(shipped("test", "support", "zed_script.py")))["scripted_camera"]
+    scripted_camera = runpy.run_path(str(shipped("testbed", "zed_script.py")))["scripted_camera"]
     os.environ.update(scripted_camera(Path(scratch.name), ["SUCCESS", "SUCCESS"]))
     world = min(shipped("resource", "worlds").glob("*.yaml"))
     rclpy.init(args=["--ros-args", "-r", "__ns:=/reference", "-p", f"legibility.world:={world}"])

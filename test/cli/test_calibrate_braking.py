@@ -13,9 +13,9 @@ from social_metrics.sim.simulation import Simulation
 from social_metrics.wire.guard import TWIST
 from social_metrics.wire.odometry import twist_fields
 from social_metrics.wire.scan import SCAN
-from support.guard_bags import START, write_bag
-from support.guard_rig import ranges_with, scan_fields
-from support.swept_stops import DECELERATION, DELAY, Sweep, swept_stops
+from testbed.guard_bags import START, write_bag
+from testbed.guard_rig import ranges_with, scan_fields
+from testbed.swept_stops import DECELERATION, DELAY, Sweep, swept_stops
 
 
 def stops(base, velocities, has_wall=True, pause=2.5, clock_offset=0.0):

@@ -4,7 +4,7 @@ from social_metrics.cli.main import main
 from social_metrics.core.settings import load_settings
 from social_metrics.sim.hardware import Outage
 from social_metrics.sim.scenario import Step
-from support.calibration_walks import planted_walk, record, remaining_errors
+from testbed.calibration_walks import planted_walk, record, remaining_errors
 
 
 def calibrate(bag, output, *more):

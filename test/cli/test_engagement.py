@@ -9,9 +9,9 @@ from social_metrics.io.bags import BagWriter
 from social_metrics.wire.engagement import GOAL, SIGNAL
 from social_metrics.wire.layouts import serialize
 from social_metrics.wire.scene import PEDESTRIANS, encode_scene
-from support.company import PARKED, Someone, scene
-from support.gatherings import cocktail_party, dense_room, eth_ucy, found_by_command, group_f1
-from support.recordings import recording
+from testbed.company import PARKED, Someone, scene
+from testbed.gatherings import cocktail_party, dense_room, eth_ucy, found_by_command, group_f1
+from testbed.recordings import recording
 
 
 def states(source, tmp_path):

@@ -12,9 +12,9 @@ from social_metrics.io.guard_stops import Stop, recorded_stops
 from social_metrics.wire.guard import BASE_STATUS, BOOL, GUARD_STATE, TWIST
 from social_metrics.wire.odometry import ODOMETRY, encode_odometry, twist_fields
 from social_metrics.wire.scan import SCAN
-from support.guard_bags import START, write_bag
-from support.guard_rig import ranges_with, scan_fields
-from support.recordings import recording
+from testbed.guard_bags import START, write_bag
+from testbed.guard_rig import ranges_with, scan_fields
+from testbed.recordings import recording
 
 
 def inputs(scan=lambda t: ranges_with(), speed=lambda t: 0.5, stamp=lambda t: t, topics=("/scan", "/odom", "/cmd_vel")):

@@ -5,7 +5,7 @@ import pytest
 import yaml
 
 from social_metrics.cli.main import main
-from support.worlds import REFERENCE
+from testbed.worlds import REFERENCE
 
 DETOUR = [[1, 5], [6, 2], [11, 8]]
 

@@ -21,7 +21,7 @@ from social_metrics.sim.recording import write_bag
 from social_metrics.sim.simulation import Simulation
 from social_metrics.wire.guard import GUARD_STATE
 from social_metrics.wire.zed import OBJECTS_TYPES
-from support.bag_formats import START, humble_bag, our_bag, pass_scenes, recorded, track_table
+from testbed.bag_formats import START, humble_bag, our_bag, pass_scenes, recorded, track_table
 
 SCENES = pass_scenes()
 CROWD = pass_scenes(1.6, others=[("operator", (-1.0, 0.2), (1.4, 0)), ("bystander", (3.0, -0.9), (0, 0))])

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from social_metrics.cli.main import main
-from support.bag_formats import humble_bag, our_bag, pass_scenes, recorded, track_table
+from testbed.bag_formats import humble_bag, our_bag, pass_scenes, recorded, track_table
 
 
 @pytest.fixture(autouse=True)

@@ -8,8 +8,8 @@ from social_metrics.cli.main import main
 from social_metrics.sim.scenario import Person, Scenario, Step
 from social_metrics.sim.simulation import Simulation
 from social_metrics.wire.common import header_fields, seconds
-from support.scans import load_sequence, write_bag, write_messages
-from support.tracking import clear_mot
+from testbed.scans import load_sequence, write_bag, write_messages
+from testbed.tracking import clear_mot
 
 
 @pytest.fixture(scope="module")

@@ -18,8 +18,8 @@ from social_metrics.sim.simulation import Simulation
 from social_metrics.wire.cloud import decode_cloud
 from social_metrics.wire.scan import decode_scan
 from social_metrics.wire.zed import decode_bodies
-from support.recordings import recording
-from support.scans import load_sequence
+from testbed.recordings import recording
+from testbed.scans import load_sequence
 
 LIDAR, CAMERA, SCANNER = (
     Transform.from_pose(pose) for pose in (Rig().lidar_mounting, Rig().camera_mounting, Rig().scanner_mounting)

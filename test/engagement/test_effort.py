@@ -6,7 +6,7 @@ from social_metrics.core.settings import Settings
 from social_metrics.engagement.focus import State
 from social_metrics.engagement.goals import Goal, GoalKind
 from social_metrics.engagement.signals import Channel, Signal
-from support.company import PARKED, Room, Someone, ring
+from testbed.company import PARKED, Room, Someone, ring
 
 A, B = Someone(0, 2), Someone(2, 0)
 

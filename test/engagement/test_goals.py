@@ -10,7 +10,7 @@ from social_metrics.engagement.advice import advise
 from social_metrics.engagement.focus import State
 from social_metrics.engagement.goals import Goal, GoalKind
 from social_metrics.engagement.signals import Channel, Signal
-from support.company import PARKED, Room, Someone, ring, scene
+from testbed.company import PARKED, Room, Someone, ring, scene
 
 VISITOR = Someone(1.5, 0)
 

@@ -10,7 +10,7 @@ from social_metrics.engagement.spaces import ELBOW_ROOM, intrusion
 from social_metrics.pipeline.engagement import summarise_engagement
 from social_metrics.wire.engagement import ENGAGEMENT, decode_groups, encode_engagement
 from social_metrics.wire.layouts import build
-from support.company import PARKED, Room, Someone, ring, scene
+from testbed.company import PARKED, Room, Someone, ring, scene
 
 
 def test_rings_back_to_back_are_two_groups():

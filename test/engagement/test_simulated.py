@@ -1,7 +1,7 @@
 import pytest
 
 from social_metrics.engagement.focus import State
-from support.visits import hallway_pass, visit
+from testbed.visits import hallway_pass, visit
 
 
 @pytest.mark.parametrize("bearings", [(-0.7, 0.7), (1.5, 4.8)], ids=["in the camera's view", "LiDAR only"])

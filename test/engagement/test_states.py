@@ -10,7 +10,7 @@ from social_metrics.engagement.goals import Goal, GoalKind
 from social_metrics.engagement.signals import Channel, Signal
 from social_metrics.wire.engagement import ENGAGEMENT, encode_engagement
 from social_metrics.wire.layouts import serialize
-from support.company import PARKED, Room, Someone, scene
+from testbed.company import PARKED, Room, Someone, scene
 
 
 @pytest.mark.parametrize(

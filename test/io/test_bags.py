@@ -21,8 +21,8 @@ from social_metrics.io.bags import Bag, BagWriter, Qos
 from social_metrics.wire.cloud import CLOUD, encode_cloud
 from social_metrics.wire.layouts import serialize
 from social_metrics.wire.odometry import ODOMETRY, TRANSFORMS
-from support.bag_formats import START, humble_bag, humble_database, mcap_file, nanoseconds, our_bag, ros1_bag
-from support.recordings import recording
+from testbed.bag_formats import START, humble_bag, humble_database, mcap_file, nanoseconds, our_bag, ros1_bag
+from testbed.recordings import recording
 
 TEXT = "std_msgs/msg/String"
 TEXTS = [(f"/topic{k % 2}", TEXT, START + k / 10, {"data": f"text {k} " * 40}) for k in range(200)]

@@ -11,8 +11,8 @@ from mcap.writer import CompressionType
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.io.bags import Bag
 from social_metrics.wire.layouts import serialize
-from support.bag_formats import START, humble_bag, humble_database, mcap_file, our_bag, ros1_bag
-from support.recordings import recording
+from testbed.bag_formats import START, humble_bag, humble_database, mcap_file, our_bag, ros1_bag
+from testbed.recordings import recording
 
 TEXT = "std_msgs/msg/String"
 # Some fit into a database's page and some do not.

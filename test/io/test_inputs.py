@@ -15,8 +15,8 @@ from social_metrics.io.inputs import InputOptions, load_recording
 from social_metrics.wire.links import encode_links
 from social_metrics.wire.odometry import ODOMETRY, TRANSFORMS, encode_odometry
 from social_metrics.wire.scene import PEOPLE, encode_people
-from support.bag_formats import START, humble_bag, our_bag, pass_scenes, recorded
-from support.recordings import recording
+from testbed.bag_formats import START, humble_bag, our_bag, pass_scenes, recorded
+from testbed.recordings import recording
 
 SCENES = pass_scenes()
 WALKED = np.array([scene.people.position[0] for scene in SCENES])

@@ -7,7 +7,7 @@ from social_metrics.core.settings import Settings
 from social_metrics.core.trajectories import Track
 from social_metrics.legibility.driven import Drive, driven_legibility
 from social_metrics.legibility.measure import measure_legibility, resample
-from support.worlds import reference_world
+from testbed.worlds import reference_world
 
 SETTINGS = Settings().legibility
 PATH = np.array([[1, 5], [4, 8.5], [11, 8]])

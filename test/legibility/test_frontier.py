@@ -4,7 +4,7 @@ from social_metrics.core.errors import SocialMetricsError
 from social_metrics.legibility.frontier import legibility_frontier
 from social_metrics.legibility.measure import measure_legibility
 from social_metrics.legibility.world import World
-from support.worlds import PUBLISHED_FRONTIER, box, reference_world
+from testbed.worlds import PUBLISHED_FRONTIER, box, reference_world
 
 
 @pytest.mark.parametrize("name", PUBLISHED_FRONTIER)

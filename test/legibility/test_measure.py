@@ -8,7 +8,7 @@ from social_metrics.core.frames import rotation_2d
 from social_metrics.core.settings import Settings
 from social_metrics.legibility.measure import measure_legibility
 from social_metrics.legibility.world import World
-from support.worlds import PUBLISHED, REFERENCE, box, reference_world
+from testbed.worlds import PUBLISHED, REFERENCE, box, reference_world
 
 STRAIGHT = Settings().changed({"legibility.observer": "straight"})
 

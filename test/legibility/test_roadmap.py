@@ -7,7 +7,7 @@ import pytest
 
 from social_metrics.legibility.polygons import Polygon
 from social_metrics.legibility.roadmap import CostToGo, Roadmap, path_length
-from support.worlds import box
+from testbed.worlds import box
 
 
 def cost(obstacles, start, goal, bounds=None):

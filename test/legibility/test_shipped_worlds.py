@@ -12,7 +12,7 @@ from social_metrics.legibility.frontier import legibility_frontier
 from social_metrics.legibility.measure import measure_legibility
 from social_metrics.legibility.proposals import ranking
 from social_metrics.legibility.world import load_world, shipped_worlds
-from support.worlds import arcs_by_observer
+from testbed.worlds import arcs_by_observer
 
 STRAIGHT = Settings().changed({"legibility.observer": "straight"})
 

@@ -4,7 +4,7 @@ import yaml
 
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.legibility.world import World, load_world
-from support.worlds import box
+from testbed.worlds import box
 
 BASE = {"start": [1, 5], "goals": [[11, 8], [11, 2]]}
 PEN = [box(9, 13, 3, 4), box(9, 13, 0, 1), box(9, 10, 1, 3), box(12, 13, 1, 3)]

@@ -7,7 +7,7 @@ from social_metrics.core.trajectories import Track
 from social_metrics.metrics.trial import score_hindsight
 from social_metrics.pipeline.metrics import score_causal
 from social_metrics.sim.conflict_paper import PAPER_SCENARIOS, PERSON_ID, TABLE_I, paper_run
-from support.encounters import TRUE_SHARE, mapped, noisy_paper_run, trial
+from testbed.encounters import TRUE_SHARE, mapped, noisy_paper_run, trial
 
 HEAD_ON = list(PAPER_SCENARIOS)[:4]
 TOLERANCES = {

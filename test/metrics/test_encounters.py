@@ -11,7 +11,7 @@ from social_metrics.core.trajectories import Track, Trajectories
 from social_metrics.metrics.trial import score_hindsight
 from social_metrics.pipeline.metrics import score_causal
 from social_metrics.sim.conflict_paper import PERSON_ID
-from support.encounters import line, mapped, roughened, straight_pass, trial
+from testbed.encounters import line, mapped, roughened, straight_pass, trial
 
 T = np.arange(0, 12, 0.1)
 

@@ -11,7 +11,7 @@ from social_metrics.core.trajectories import Track, Trajectories
 from social_metrics.metrics.trial import score_hindsight
 from social_metrics.pipeline.metrics import score_causal
 from social_metrics.sim.conflict_paper import PAPER_SCENARIOS, PERSON_ID, paper_run
-from support.encounters import mapped, noisy_paper_run, trial
+from testbed.encounters import mapped, noisy_paper_run, trial
 
 noisy_runs = st.builds(
     noisy_paper_run, st.sampled_from(list(PAPER_SCENARIOS)), st.integers(0, 1000), st.sampled_from([0.0, 0.02])

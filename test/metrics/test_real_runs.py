@@ -3,8 +3,8 @@ import pytest
 
 from social_metrics.core.settings import Settings
 from social_metrics.metrics.trial import score_hindsight
-from support.encounters import auc
-from support.navwareset import authors_table, runs
+from testbed.encounters import auc
+from testbed.navwareset import authors_table, runs
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ from social_metrics.core.trajectories import Track, Trajectories
 from social_metrics.metrics.open_encounter import TrackLog
 from social_metrics.metrics.trial import score_hindsight
 from social_metrics.pipeline.metrics import score_causal
-from support.encounters import line, roughened, trial
+from testbed.encounters import line, roughened, trial
 
 T = np.arange(0, 10, 0.1)
 COMPARED = ("min_distance", "min_pttc", "max_curvature", "responsibility_robot", "intensity", "comfort_score")

@@ -12,7 +12,7 @@ from social_metrics.sim.hardware import Rig
 from social_metrics.sim.scenario import Person, Robot, Scenario, Step, Wall
 from social_metrics.sim.simulation import Simulation
 from social_metrics.wire.cloud import decode_cloud
-from support.tracking import detect, distances
+from testbed.tracking import detect, distances
 
 HALLWAY = (Wall(start=(-12, 1.6), end=(14, 1.6)), Wall(start=(-12, -1.6), end=(14, -1.6)))
 HEIGHT = Rig().lidar_mounting[2]

@@ -2,9 +2,9 @@
 
 import pytest
 
-from support.kitti import load_drive, track_drive
-from support.scans import load_sequence, single_scans
-from support.tracking import clear_mot, places, single_scan_counts, track_sequence
+from testbed.kitti import load_drive, track_drive
+from testbed.scans import load_sequence, single_scans
+from testbed.tracking import clear_mot, places, single_scan_counts, track_sequence
 
 
 @pytest.mark.parametrize(

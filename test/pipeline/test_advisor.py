@@ -10,7 +10,7 @@ from social_metrics.legibility.measure import measure_legibility
 from social_metrics.legibility.world import load_world
 from social_metrics.pipeline.advisor import AdvisorStage
 from social_metrics.planning.scores import Candidates
-from support.advice import huddle, scene_of
+from testbed.advice import huddle, scene_of
 
 AHEAD = Candidates(np.array([[[0.0, 0.0], [3.0, 0.0], [4.0, 0.0]]]), np.array([0.0, 3.0, 4.0]))
 

@@ -14,7 +14,7 @@ from social_metrics.sim.hardware import Faults, Outage
 from social_metrics.sim.scenario import Person, Robot, Scenario, Step
 from social_metrics.sim.simulation import START, Simulation
 from social_metrics.wire.layouts import serialize
-from support.zed_messages import CAMERA_AT_ORIGIN, ZED, body, objects_fields, skeleton
+from testbed.zed_messages import CAMERA_AT_ORIGIN, ZED, body, objects_fields, skeleton
 
 
 def scenes_of(images):

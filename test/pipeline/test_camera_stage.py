@@ -11,7 +11,7 @@ from social_metrics.sim.scenario import Person, Scenario, Step
 from social_metrics.sim.simulation import Simulation
 from social_metrics.wire.layouts import serialize
 from social_metrics.wire.zed import decode_bodies
-from support.zed_messages import CAMERA_AT_ORIGIN, ZED, body, objects_fields, skeleton, thing
+from testbed.zed_messages import CAMERA_AT_ORIGIN, ZED, body, objects_fields, skeleton, thing
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 NAN = math.nan

@@ -9,7 +9,7 @@ from social_metrics.core.health import Level
 from social_metrics.core.settings import Settings
 from social_metrics.core.settings.declaration import SettingError
 from social_metrics.safety.guard.base_status import BaseStatus
-from support.guard_rig import BEAMS, CALIBRATED, STEP, Rig, ranges_with, scan_of, seeing, under_way
+from testbed.guard_rig import BEAMS, CALIBRATED, STEP, Rig, ranges_with, scan_of, seeing, under_way
 
 CLEAR, OBSTACLE = ("clear", ""), ("stop", "obstacle")
 AHEAD = BEAMS // 2

@@ -8,8 +8,8 @@ import pytest
 
 from social_metrics.pipeline.guard import GuardStage
 from social_metrics.safety.guard.scan import Scan
-from support.guard_rig import BEAMS, CALIBRATED, STEP, Rig, ranges_with, scan_of, seeing, under_way
-from support.guard_world import Base, Run, Walker, World, room
+from testbed.guard_rig import BEAMS, CALIBRATED, STEP, Rig, ranges_with, scan_of, seeing, under_way
+from testbed.guard_world import Base, Run, Walker, World, room
 
 CLEAR, OBSTACLE, UNSEEN = ("clear", ""), ("stop", "obstacle"), ("slow", "unseen_sector")
 FAST = (2.8, 0, 0)

@@ -11,9 +11,9 @@ from social_metrics.pipeline.guard import GuardStage
 from social_metrics.safety.guard import plausibility
 from social_metrics.safety.guard.kinematics import REST
 from social_metrics.safety.guard.scan import Scan
-from support import misleading_sensors as trials
-from support.guard_rig import Rig, ranges_with, scan_of, under_way
-from support.guard_world import Base, Run, Walker, World, room
+from testbed import misleading_sensors as trials
+from testbed.guard_rig import Rig, ranges_with, scan_of, under_way
+from testbed.guard_world import Base, Run, Walker, World, room
 
 FAST = (2.8, 0, 0)
 HALL = {"plain hall": trials.PLACES["plain hall"]}

@@ -13,7 +13,7 @@ from social_metrics.metrics.conflict import Reason
 from social_metrics.pipeline.metrics import MetricsStage
 from social_metrics.sim.conflict_paper import paper_run
 from social_metrics.wire import layouts, metrics
-from support.encounters import as_received, as_scenes, as_sent, hallway_scene
+from testbed.encounters import as_received, as_scenes, as_sent, hallway_scene
 
 
 def first_person(columns):

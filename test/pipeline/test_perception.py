@@ -8,7 +8,7 @@ from social_metrics.io.tracking import Perception
 from social_metrics.sim.loading import load_scenario
 from social_metrics.sim.scenario import Person, Poster, Robot, Scenario, Step, Wall
 from social_metrics.sim.simulation import Simulation
-from support.passes import hallway_pass, measure_pass, perceive
+from testbed.passes import hallway_pass, measure_pass, perceive
 
 LIDAR_ONLY, CAMERA_ONLY = (("tf_static", "odom", sensor) for sensor in ("points", "skeletons"))
 

@@ -10,7 +10,7 @@ from social_metrics.core.settings import Settings
 from social_metrics.pipeline.safe_filter import SafeFilterStage
 from social_metrics.safety.controllers.laws import CONTROLLERS
 from social_metrics.safety.guard.kinematics import REST, Twist
-from support.filtered_drive import drive
+from testbed.filtered_drive import drive
 
 AHEAD = Twist(1.4, 0.0, 0.0)
 

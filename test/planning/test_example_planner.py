@@ -7,8 +7,8 @@ from social_metrics.core.settings import Settings
 from social_metrics.metrics.trial import score_hindsight
 from social_metrics.planning import example_planner
 from social_metrics.planning.example_planner import ExamplePlanner
-from support.advice import scene_of
-from support.closed_loop import COLLISION_ONLY, SOCIAL, drive, meeting
+from testbed.advice import scene_of
+from testbed.closed_loop import COLLISION_ONLY, SOCIAL, drive, meeting
 
 GOAL, NO_WALLS = np.array([10.0, 0.0]), np.empty((0, 2))
 

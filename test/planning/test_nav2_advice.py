@@ -4,7 +4,7 @@ import pytest
 from social_metrics.core.files import read_yaml, shipped
 from social_metrics.core.settings import Settings
 from social_metrics.planning.nav2 import draw_costmap, speed_limit
-from support.advice import huddle, scene_of
+from testbed.advice import huddle, scene_of
 
 FAST = Settings().changed({"advisor.max_speed_limit": 5})
 

@@ -11,9 +11,9 @@ from social_metrics.core.trajectories import Track, Trajectories
 from social_metrics.legibility.measure import measure_legibility, resample, step_count
 from social_metrics.metrics.trial import score_hindsight
 from social_metrics.planning.scores import score_paths
-from support.advice import huddle, scene_of
-from support.plain_scores import crowd_and_paths, plain_scores
-from support.worlds import reference_world
+from testbed.advice import huddle, scene_of
+from testbed.plain_scores import crowd_and_paths, plain_scores
+from testbed.worlds import reference_world
 
 T = np.arange(61) * 0.1
 

@@ -13,7 +13,7 @@ elif importlib.util.find_spec("rclpy") is None:
 
 @pytest.fixture
 def live(tmp_path):
-    from support.live import LiveGraph
+    from testbed.live import LiveGraph
 
     with LiveGraph(tmp_path) as graph:
         yield graph

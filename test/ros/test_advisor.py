@@ -9,8 +9,8 @@ from social_metrics.ros.support.node import LATCHED
 from social_metrics.wire import advice
 from social_metrics.wire.guard import TWIST
 from social_metrics.wire.scene import PEDESTRIANS, PEOPLE, encode_scene
-from support.advice import scene_of
-from support.plain_scores import crowd_and_paths
+from testbed.advice import scene_of
+from testbed.plain_scores import crowd_and_paths
 
 PATIENT = {"advisor.stale_after": 10.0}
 

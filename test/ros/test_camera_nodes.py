@@ -6,8 +6,8 @@ import pytest
 from social_metrics.ros.support.node import RELIABLE
 from social_metrics.wire.detections import DETECTIONS, decode_detections
 from social_metrics.wire.zed import decode_bodies
-from support.zed_messages import ZED, body, objects_fields, thing
-from support.zed_script import scripted_camera
+from testbed.zed_messages import ZED, body, objects_fields, thing
+from testbed.zed_script import scripted_camera
 
 MOUNTED = {"mountings.camera": [0.2, 0.0, 0.6, 0.0, 0.0, 0.0]}
 

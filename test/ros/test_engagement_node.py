@@ -5,7 +5,7 @@ from social_metrics.engagement.goals import GoalKind
 from social_metrics.engagement.signals import Channel
 from social_metrics.wire.engagement import ENGAGEMENT, GOAL, SIGNAL
 from social_metrics.wire.scene import PEDESTRIANS, encode_scene
-from support.company import PARKED, Someone, ring, scene
+from testbed.company import PARKED, Someone, ring, scene
 
 
 def test_a_planner_answers_a_request_through_the_topics(live):

@@ -20,10 +20,10 @@ from social_metrics.wire.common import seconds, stamp_fields
 from social_metrics.wire.guard import BASE_STATUS, BOOL, GUARD_STATE, GUARD_TRACKS, TWIST, TWIST_STAMPED
 from social_metrics.wire.odometry import ODOMETRY, TRANSFORMS, encode_odometry, twist_fields
 from social_metrics.wire.scan import SCAN
-from support.driver_queue import longest_wait
-from support.guard_rig import CENTRED, ranges_with, scan_fields
-from support.live import PATIENCE, PATIENT_GUARD
-from support.recordings import recording
+from testbed.driver_queue import longest_wait
+from testbed.guard_rig import CENTRED, ranges_with, scan_fields
+from testbed.live import PATIENCE, PATIENT_GUARD
+from testbed.recordings import recording
 
 
 class Robot:

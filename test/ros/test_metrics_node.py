@@ -8,7 +8,7 @@ from social_metrics.core.settings import Settings
 from social_metrics.pipeline.metrics import MetricsStage
 from social_metrics.wire import metrics
 from social_metrics.wire.scene import PEDESTRIANS, encode_scene
-from support.encounters import as_received, as_sent, hallway_scene
+from testbed.encounters import as_received, as_sent, hallway_scene
 
 
 class Listener:

@@ -4,8 +4,8 @@ import sys
 
 from social_metrics.ros.support.node import DIAGNOSTICS, best_effort
 from social_metrics.wire.markers.overlay import MARKERS
-from support.company import PARKED, Someone, ring, scene
-from support.overlay import outputs
+from testbed.company import PARKED, Someone, ring, scene
+from testbed.overlay import outputs
 
 VIEWER = """
 import sys, rclpy

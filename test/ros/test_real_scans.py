@@ -17,7 +17,7 @@ from social_metrics.wire.engagement import ENGAGEMENT
 from social_metrics.wire.metrics import COMFORT, CONFLICTS
 from social_metrics.wire.odometry import ODOMETRY, TRANSFORMS, encode_odometry
 from social_metrics.wire.scene import PEDESTRIANS, decode_scene
-from support.scans import FRAME, load_sequence, sequence_messages, write_bag
+from testbed.scans import FRAME, load_sequence, sequence_messages, write_bag
 
 
 def every(period, action):

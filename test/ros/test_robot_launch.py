@@ -12,15 +12,15 @@ import pytest
 
 from social_metrics.core.files import shipped
 from social_metrics.core.settings import write_settings
-from support.computers import cabled, wait_for
-from support.guard_rig import CENTRED
-from support.live import PATIENT_GUARD
+from testbed.computers import cabled, wait_for
+from testbed.guard_rig import CENTRED
+from testbed.live import PATIENT_GUARD
 
 pytest.importorskip("launch_ros", reason="launch_ros is absent; the ROS wheels lack it")
 pytestmark = pytest.mark.skipif(not shutil.which("ros2"), reason="the ros2 command is absent")
 
-STAND_IN = (sys.executable, "-m", "support.stand_ins")
-TESTS = {"PYTHONPATH": os.pathsep.join([str(Path(__file__).parent.parent), os.environ.get("PYTHONPATH", "")])}
+STAND_IN = (sys.executable, "-m", "testbed.stand_ins")
+TESTS = {"PYTHONPATH": os.pathsep.join([str(shipped()), os.environ.get("PYTHONPATH", "")])}
 
 
 class Lab:

@@ -13,7 +13,7 @@ from social_metrics.core.settings import write_settings
 from social_metrics.ros.support.graph import demo_graph
 from social_metrics.ros.support.supervisor import Supervisor
 from social_metrics.wire.scene import PEDESTRIANS
-from support.live import PATIENT_GUARD, patient_guard
+from testbed.live import PATIENT_GUARD, patient_guard
 
 # Someone passes every few seconds.
 SCENARIO = """

@@ -26,8 +26,8 @@ from social_metrics.wire.metrics import COMFORT, CONFLICTS, encode_comfort, enco
 from social_metrics.wire.odometry import decode_links, decode_odometry
 from social_metrics.wire.scene import PEDESTRIANS, decode_scene, encode_scene
 from social_metrics.wire.zed import decode_bodies
-from support import journalled
-from support.live import patient_guard
+from testbed import journalled
+from testbed.live import patient_guard
 
 
 @pytest.fixture(scope="module")

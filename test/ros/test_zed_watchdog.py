@@ -12,8 +12,8 @@ from social_metrics.core.health import Level
 from social_metrics.pipeline.camera import CameraStage
 from social_metrics.ros.support.zed_watchdog import ZedWatchdog
 from social_metrics.wire.zed import decode_bodies
-from support.zed_messages import CAMERA_AT_ORIGIN
-from support.zed_script import scripted_camera
+from testbed.zed_messages import CAMERA_AT_ORIGIN
+from testbed.zed_script import scripted_camera
 
 SOUND = ["SUCCESS", "SUCCESS"]
 

@@ -6,7 +6,7 @@ import pytest
 
 from social_metrics.scoring.batch import score
 from social_metrics.wire.guard import GUARD_STATE
-from support.bag_formats import START, our_bag, pass_scenes, recorded, track_table
+from testbed.bag_formats import START, our_bag, pass_scenes, recorded, track_table
 
 HOSTILE_TRIAL = "=<img src=x onerror=alert(1)> & \"q'{{7+7}}"
 HOSTILE_PERSON = "</script><script>alert(2)</script><!--"

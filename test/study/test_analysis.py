@@ -5,7 +5,7 @@ import pytest
 from social_metrics.cli.main import main
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.study.analysis import study
-from support.rated_trials import planted, write_study
+from testbed.rated_trials import planted, write_study
 
 
 def test_the_command_writes_the_same_bytes_whatever_the_order_of_rows(tmp_path, capsys):

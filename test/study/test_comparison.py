@@ -6,8 +6,8 @@ from social_metrics.cli.main import main
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.settings import write_settings
 from social_metrics.study.comparison import compare
-from support.rated_trials import write_results, write_study
-from support.scored_runs import scored_navwareset
+from testbed.rated_trials import write_results, write_study
+from testbed.scored_runs import scored_navwareset
 
 
 def runs(name, duration, count=12):

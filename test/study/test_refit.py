@@ -6,7 +6,7 @@ from social_metrics.metrics.comfort import predict_comfort
 from social_metrics.study import refit
 from social_metrics.study.analysis import study
 from social_metrics.study.refit import best_threshold, fit_steps
-from support.rated_trials import PLANTED_DISTANCE, PLANTED_PTTC, planted, rate, write_study
+from testbed.rated_trials import PLANTED_DISTANCE, PLANTED_PTTC, planted, rate, write_study
 
 
 def test_a_threshold_lies_midway_in_the_gap():

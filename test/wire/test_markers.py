@@ -15,8 +15,8 @@ from social_metrics.wire.guard import GUARD_STATE, GUARD_TRACKS, encode_tracks
 from social_metrics.wire.layouts import build
 from social_metrics.wire.markers.metrics import potential_colour
 from social_metrics.wire.markers.overlay import MARKERS, decode_problems, encode_overlay
-from support.company import PARKED, Someone, ring, scene
-from support.overlay import outputs
+from testbed.company import PARKED, Someone, ring, scene
+from testbed.overlay import outputs
 
 SETTINGS = Settings().changed({"engagement": {"objects": ["poster"], "object_positions": [0, -5]}})
 GUARD = {"state": "stop", "reason": "obstacle", "protecting": True, "stop_field": [0, -0.4, 1, -0.4, 1, 0.4]}

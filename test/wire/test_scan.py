@@ -6,7 +6,7 @@ from social_metrics.core.errors import MalformedMessage
 from social_metrics.wire.guard import TWIST, TWIST_STAMPED, decode_command
 from social_metrics.wire.layouts import build
 from social_metrics.wire.scan import SCAN, decode_scan
-from support.guard_rig import BEAMS, STEP, ranges_with, scan_fields
+from testbed.guard_rig import BEAMS, STEP, ranges_with, scan_fields
 
 
 def decode(**changes):

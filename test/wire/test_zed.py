@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from social_metrics.core.errors import MalformedMessage
 from social_metrics.wire.layouts import build, serialize, typestore
 from social_metrics.wire.zed import OBJECT_RECORD, OBJECTS_TYPES, decode_bodies, serialize_skeletons
-from support.zed_messages import ZED, body, objects_fields, thing
+from testbed.zed_messages import ZED, body, objects_fields, thing
 
 names = st.text("aé_ 1", max_size=9)
 EXAMPLE = serialize(ZED, objects_fields(5, body(1, 3, 0), body(22, 4, 1)))

@@ -7,8 +7,8 @@ import pytest
 from social_metrics.api import GuardStage
 from social_metrics.core.health import Level
 from social_metrics.safety.guard.decision import CYCLE
-from support import guard_people as trials
-from support.guard_world import HALF_WIDTH, Base, Gait, PathWalker, Run, Scanner, Walker, World, room
+from testbed import guard_people as trials
+from testbed.guard_world import HALF_WIDTH, Base, Gait, PathWalker, Run, Scanner, Walker, World, room
 
 BASE = Base()
 OPEN = room(-9, 11, -9, 9)

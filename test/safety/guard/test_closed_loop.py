@@ -3,9 +3,9 @@ import math
 import pytest
 
 from social_metrics.pipeline.guard import GuardStage
-from support import guard_trials as trials
-from support.guard_people import FieldsAlone
-from support.guard_world import Base, Run, World, room
+from testbed import guard_trials as trials
+from testbed.guard_people import FieldsAlone
+from testbed.guard_world import Base, Run, World, room
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -11,7 +11,7 @@ from social_metrics.safety.guard.approach import Approach
 from social_metrics.safety.guard.footprint import Footprint
 from social_metrics.safety.guard.kinematics import DeadReckoning, Twist
 from social_metrics.safety.guard.scan import ScanReader
-from support.guard_rig import BEAMS, STEP, ranges_with, scan_of
+from testbed.guard_rig import BEAMS, STEP, ranges_with, scan_of
 
 SCOUT = Footprint(0.612, 0.58)
 ANGLES = np.arange(BEAMS) * STEP

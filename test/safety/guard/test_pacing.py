@@ -8,7 +8,7 @@ import pytest
 from social_metrics.safety.guard.decision import CYCLE
 from social_metrics.safety.guard.kinematics import REST, Twist
 from social_metrics.safety.guard.pacing import BACKSTOP_PERIOD, GUARD_PERIOD, Pacer
-from support.driver_queue import longest_wait, taken
+from testbed.driver_queue import longest_wait, taken
 
 AHEAD = Twist(1.0, 0.0, 0.0)
 RATES = [50.0, 49.5, 48.0, 46.0]

@@ -8,8 +8,8 @@ import numpy as np
 from social_metrics.wire.guard import TWIST
 from social_metrics.wire.odometry import twist_fields
 from social_metrics.wire.scan import SCAN
-from support.guard_bags import START
-from support.guard_rig import scan_fields
+from testbed.guard_bags import START
+from testbed.guard_rig import scan_fields
 
 DELAY, DECELERATION = 0.12, 2.5
 _RUN, _PAUSE = 1.5, 2.0  # s before and after the zero command

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-FOLDER = Path(os.environ.get("SOCIAL_METRICS_DATA", Path(__file__).parents[3] / "shared" / "data"))
+FOLDER = Path(os.environ.get("SOCIAL_METRICS_DATA") or os.devnull)  # unset, it holds nothing
 
 
 def recording(*parts):

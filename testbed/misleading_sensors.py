@@ -12,8 +12,8 @@ from social_metrics.pipeline.guard import GuardStage
 from social_metrics.safety.guard.decision import CYCLE, STOP
 from social_metrics.safety.guard.kinematics import REST, Twist
 from social_metrics.safety.guard.scan import Scan
-from support.guard_trials import random_base
-from support.guard_world import Gait, Run, Scanner, Walker, World, room
+from testbed.guard_trials import random_base
+from testbed.guard_world import Gait, Run, Scanner, Walker, World, room
 
 REASONS = {"scan_misaligned", "scan_obstructed", "odometry_frozen", "odometry_inconsistent"}
 _LASTING = REASONS - {"odometry_frozen"}

@@ -13,7 +13,7 @@ from social_metrics.pipeline.guard import GuardStage
 from social_metrics.safety.guard.decision import CYCLE, STOP
 from social_metrics.safety.guard.kinematics import Twist
 from social_metrics.safety.guard.scan import Scan
-from support.guard_world import HALF_WIDTH, Base, Run, Scanner, Walker, World, room
+from testbed.guard_world import HALF_WIDTH, Base, Run, Scanner, Walker, World, room
 
 TOP_SPEED = 2.8
 HALL_HALF_WIDTH = 1.6

@@ -10,7 +10,7 @@ from social_metrics.metrics.comfort import pttc
 from social_metrics.motion.prediction import Course
 from social_metrics.sim.loading import load_scenario
 from social_metrics.sim.simulation import Simulation
-from support.tracking import MATCHED_WITHIN
+from testbed.tracking import MATCHED_WITHIN
 
 SENSORS = ("tf_static", "odom", "points", "skeletons")
 ABREAST = 2.0  # m ahead of the robot or behind it

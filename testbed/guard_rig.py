@@ -10,7 +10,7 @@ from social_metrics.pipeline.guard import GuardStage
 from social_metrics.safety.guard.decision import CYCLE
 from social_metrics.safety.guard.scan import Scan
 from social_metrics.wire.common import header_fields
-from support.guard_world import LEG_RADIUS, World, room
+from testbed.guard_world import LEG_RADIUS, World, room
 
 BEAMS = 720
 STEP = math.tau / BEAMS

@@ -2,7 +2,7 @@
 
 from social_metrics.cli.main import main
 from social_metrics.io.tables import write_table
-from support.navwareset import runs
+from testbed.navwareset import runs
 
 
 def scored_navwareset(folder, scenario):

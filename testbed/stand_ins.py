@@ -1,4 +1,4 @@
-"""Programs beside the robot's graph: `python -m support.stand_ins base FILE`, or `driver SPEED [direct]`."""
+"""Programs beside the robot's graph: `python -m testbed.stand_ins base FILE`, or `driver SPEED [direct]`."""
 
 import os
 import signal
@@ -16,7 +16,7 @@ from social_metrics.ros.support.node import RELIABLE, Output
 from social_metrics.wire.guard import GUARD_STATE, TWIST
 from social_metrics.wire.odometry import ODOMETRY, encode_odometry, twist_fields
 from social_metrics.wire.scan import SCAN
-from support.guard_rig import ranges_with, scan_fields
+from testbed.guard_rig import ranges_with, scan_fields
 
 
 def base(node, path):

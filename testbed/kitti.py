@@ -10,8 +10,8 @@ from social_metrics.core.frames import rotation_2d
 from social_metrics.core.odometry import Odometry
 from social_metrics.core.settings import Settings
 from social_metrics.pipeline.tracker import TrackerStage
-from support.recordings import recording
-from support.scans import kitti_camera_to_lidar
+from testbed.recordings import recording
+from testbed.scans import kitti_camera_to_lidar
 
 DRIVES = ("0013", "0015", "0016")
 PERIOD = 0.1  # s

@@ -12,7 +12,7 @@ from social_metrics.wire.layouts import serialize
 from social_metrics.wire.links import encode_links
 from social_metrics.wire.odometry import ODOMETRY, TRANSFORMS, encode_odometry
 from social_metrics.wire.scan import SCAN
-from support.guard_rig import scan_fields
+from testbed.guard_rig import scan_fields
 
 START = 1.7e9
 _MOUNTING = ("/tf_static", TRANSFORMS, encode_links(0, [Link("base_link", "laser", Transform.identity())]))

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from social_metrics.core.trajectories import Track, Trajectories
-from support.recordings import recording
+from testbed.recordings import recording
 
 # The scene numbers of the compliant planner, and of the other.
 SCENARIOS = {

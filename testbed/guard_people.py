@@ -10,8 +10,8 @@ from social_metrics.pipeline.guard import GuardStage
 from social_metrics.safety.guard.decision import CYCLE, STOP
 from social_metrics.safety.guard.kinematics import Twist
 from social_metrics.safety.guard.tracking import LegTracker
-from support.guard_trials import HALL_HALF_WIDTH, TOP_SPEED, keep_to, random_base
-from support.guard_world import Base, Gait, PathWalker, Run, Scanner, Walker, World, room
+from testbed.guard_trials import HALL_HALF_WIDTH, TOP_SPEED, keep_to, random_base
+from testbed.guard_world import Base, Gait, PathWalker, Run, Scanner, Walker, World, room
 
 BEHIND = math.radians(30)  # to each side of straight behind the robot
 _RAMP, _START_UP = 1.5, 0.62  # m/s^2 and s

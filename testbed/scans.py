@@ -15,7 +15,7 @@ from social_metrics.wire.cloud import CLOUD, encode_cloud
 from social_metrics.wire.layouts import serialize
 from social_metrics.wire.links import encode_links
 from social_metrics.wire.odometry import ODOMETRY, TRANSFORMS, encode_odometry
-from support.recordings import recording
+from testbed.recordings import recording
 
 SEQUENCES = {"vlp16_lab/one_walker": 0.9, "vlp16_lab/two_people": 0.9, "navwareset_lidar": 2.2}
 FRAME = "velodyne"
