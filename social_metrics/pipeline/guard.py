@@ -203,7 +203,7 @@ class GuardStage:
             return self._gate.stop(Cause(reason), now)  # A new stop does not wait for the tracker.
         segments = self._tracker.follow(surroundings.latest)
         paths = [] if reason else self.fields.approaches
-        self.prediction = Prediction(self._settings.guard, self._footprint, surroundings, self._tracker.tracks, paths)
+        self.prediction = Prediction(self._settings.guard, self._footprint, surroundings, self._tracker, paths)
         if reason:
             return self._gate.stop(Cause(reason), now)
         limit = min(self.fields.speed_limit(segments.is_fixed), self.prediction.speed_limit())

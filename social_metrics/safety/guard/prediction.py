@@ -16,7 +16,7 @@ from social_metrics.safety.guard.decision import CYCLE
 from social_metrics.safety.guard.footprint import Footprint
 from social_metrics.safety.guard.kinematics import Points
 from social_metrics.safety.guard.surroundings import Surroundings
-from social_metrics.safety.guard.tracking import Track
+from social_metrics.safety.guard.tracking import LegTracker
 
 SIDESTEP_CONTACT_SPEED = 0.95  # m/s: 1 m/s, less a reserve for a base that runs fast
 _SWING = 0.17  # s: times a walker's speed, how far a shin swings ahead of the body
@@ -64,12 +64,14 @@ class Prediction:
         settings: GuardSettings,
         footprint: Footprint,
         surroundings: Surroundings,
-        tracks: list[Track],
+        tracker: LegTracker,
         approaches: list[Approach],
     ) -> None:
-        self._settings, self._footprint, self._tracks = settings, footprint, tracks
+        self._settings, self._footprint = settings, footprint
+        self._tracks = tracks = tracker.tracks
+        self._steady_curvature = tracker.steady_curvature
         now, pose = surroundings.t, surroundings.pose
-        self._present_speed, self._half_sweep = abs(surroundings.twist.velocity), surroundings.latest.half_sweep
+        self._present_velocity, self._half_sweep = surroundings.twist.velocity, surroundings.latest.half_sweep
         velocities = np.array([each.velocity * each.is_moving for each in tracks], complex)
         places = np.array([each.position for each in tracks], complex) + velocities * (now - surroundings.latest.t)
         self._positions, self._velocities = (places - pose.position) / pose.heading, velocities / pose.heading
@@ -136,19 +138,21 @@ class Prediction:
             self._for_sidesteps = least(np.maximum(poses.slow_at, SIDESTEP_CONTACT_SPEED + poses.deceleration * left))
 
     def _poses(self, approach: Approach) -> _StopPoses:
-        """The turn goes on through the base's delay, and then it is braked too."""
+        """A new turn goes on through the base's delay, and is then braked too. A steady bend goes on to the end."""
         twist, guard = approach.twist, self._settings
         lengths = _SHARES * approach.length_needed()
         turning = np.minimum(lengths, guard.delay + CYCLE + abs(twist.yaw_rate) / (2 * guard.yaw_deceleration))
-        half_turn = np.exp(0.5j * twist.yaw_rate * turning)
+        steady_rate = sorted((0.0, self._steady_curvature * abs(twist.velocity), twist.yaw_rate))[1]
+        half_turn, half_bend = np.exp(0.5j * twist.yaw_rate * turning), np.exp(0.5j * steady_rate * (lengths - turning))
         # A pose stands for the path up to its neighbours on both sides.
         before, after = np.maximum(lengths - lengths[1], 0), lengths + lengths[1]
         # The robot gets there latest if it brakes just hard enough to come to rest there, or as hard as it can.
-        distance, speed = after * approach.speed, max(self._present_speed, 1e-3)
+        distance = after * approach.speed
+        speed = max((self._present_velocity * twist.velocity.conjugate()).real / approach.speed, 1e-3)
         speed_there = np.sqrt(np.maximum(speed**2 - 2 * _HARDEST_BRAKING * distance, 0))
         return _StopPoses(
-            position=twist.velocity * half_turn * (turning + half_turn * (lengths - turning)),
-            heading=half_turn**2,
+            position=twist.velocity * half_turn * (turning + half_turn * half_bend * (lengths - turning)),
+            heading=(half_turn * half_bend) ** 2,
             deceleration=np.full(len(lengths), approach.speed / approach.braking),
             short_of=approach.safe_speeds(before),
             slow_at=approach.safe_speeds(before, SIDESTEP_CONTACT_SPEED),

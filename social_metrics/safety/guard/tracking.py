@@ -138,13 +138,18 @@ class Track:
 
 
 class LegTracker:
-    """Follows what lies near enough to meet the robot during a stop from its top speed, and a while before."""
+    """Follows what lies near enough to meet the robot during a stop from its top speed, and a while before.
+
+    Attributes:
+        steady_curvature: The gentlest bend of the robot's own last second, in rad/m. In a swerve it is about zero.
+    """
 
     def __init__(self, settings: Settings) -> None:
         speed = speed_caps(settings)[0]
         to_rest = settings.guard.delay + braking_time(Twist(speed, 0.0, 0.0), settings)
         self._reach = (speed + _FASTEST_WALKER) * (to_rest + _SETTLING)
         self._tracks: list[Track] = []
+        self.steady_curvature = 0.0
         self._ids = itertools.count(1)
         self._recent: deque[Segments] = deque()
 
@@ -172,7 +177,8 @@ class LegTracker:
         reach = min(self._reach, abs(near[-1].centre - here)) if near else 0.0
         blobs = [blob for blob in segments.blobs if abs(blob.centre - here) <= reach]
         legs, unclaimed = self._associate(blobs)
-        bearing_error, before = self._bearing_error(), recent[max(len(recent) - 2, 0)].sighting
+        bearing_error, self.steady_curvature = self._own_turning()
+        before = recent[max(len(recent) - 2, 0)].sighting
         for track, own in legs.items():
             approach = track.velocity * (t - before.t) - (here - before.pose.position)
             track.update(own, bearing_error * abs(track.position - here), approach)
@@ -180,11 +186,17 @@ class LegTracker:
         self._tracks += [Track(next(self._ids), t, blobs) for blobs in _paired(unclaimed)]
         return segments
 
-    def _bearing_error(self) -> float:
-        """No scan says truly when each beam was measured, so things seem to shift when the robot's turn changes."""
-        headings = np.array([each.sighting.pose.heading for each in self._recent])
+    def _own_turning(self) -> tuple[float, float]:
+        """The error of a bearing, and the steady curvature.
+
+        No scan says truly when each beam was measured, so things seem to shift when the robot's turn changes.
+        """
+        positions, headings = np.array([each.sighting.pose for each in self._recent]).T
         turns = np.angle(headings[1:] / headings[:-1])
-        return _SMEAR * float(np.ptp(turns)) if len(turns) else 0.0
+        if not len(turns):
+            return 0.0, 0.0
+        curvatures = turns / np.maximum(np.abs(np.diff(positions)), 1e-3)
+        return _SMEAR * float(np.ptp(turns)), min(max(0.0, curvatures.min()), curvatures.max())
 
     def _associate(self, blobs: list[Blob]) -> tuple[dict[Track, list[Blob]], list[Blob]]:
         """Each track takes up to two blobs, the nearest first. Also returns those that none took."""

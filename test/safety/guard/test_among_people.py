@@ -28,6 +28,11 @@ def test_a_steady_walker_never_meets_a_moving_robot(seed):
     assert trials.speed_at_contact(trials.past_a_steady_walker(seed)) == 0
 
 
+@pytest.mark.parametrize("seed", [813, 995, 1779, 5039])
+def test_nor_in_a_fast_bend_or_when_they_cross_the_seam_of_the_sweep(seed):
+    assert trials.speed_at_contact(trials.past_a_steady_walker(seed)) == 0
+
+
 def test_the_fields_alone_hit_such_walkers():
     runs = [trials.past_a_steady_walker(seed, trials.FieldsAlone) for seed in range(6)]
     assert max(map(trials.speed_at_contact, runs)) > 1.5
