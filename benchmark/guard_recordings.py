@@ -9,7 +9,7 @@ from pathlib import Path
 from social_metrics.commissioning.guard_replay import GuardReplay, GuardTopics
 from social_metrics.core.settings import Settings
 from social_metrics.io.bags import Bag
-from social_metrics.io.guard_stops import stops_in
+from social_metrics.io.events import stops_in
 from testbed.guard_bags import intel_lab_bag
 from testbed.guard_rig import CENTRED
 from testbed.recordings import FOLDER

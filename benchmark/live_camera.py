@@ -5,7 +5,7 @@ import time
 from rclpy.serialization import deserialize_message
 
 from social_metrics.core.frames import Mountings
-from social_metrics.pipeline.camera import CameraStage
+from social_metrics.pipeline.detector import CameraStage
 from social_metrics.ros.support.messages import message_class
 from social_metrics.wire.layouts import serialize
 from social_metrics.wire.zed import decode_bodies

@@ -10,11 +10,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from social_metrics.cli.needs_ros import require_ros
 from social_metrics.commissioning.checks.machine import disk_finding, package_findings
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.health import Finding, Level
-from social_metrics.core.installation import numpy_clash
+from social_metrics.core.installation import numpy_clash, require_ros
 from social_metrics.core.settings import Settings
 from social_metrics.io.outputs import check_output_figure
 from social_metrics.ros.support.graph import ROBOT_NAMESPACE

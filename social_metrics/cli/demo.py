@@ -9,8 +9,8 @@ import shutil
 import time
 from pathlib import Path
 
-from social_metrics.cli.needs_ros import require_ros
 from social_metrics.core.errors import SocialMetricsError
+from social_metrics.core.installation import require_ros
 from social_metrics.core.settings import Settings
 from social_metrics.io.inputs import InputOptions
 from social_metrics.io.outputs import check_output_folder

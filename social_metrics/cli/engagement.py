@@ -25,7 +25,7 @@ from social_metrics.engagement.goals import Goal
 from social_metrics.engagement.groups import future_evidence
 from social_metrics.engagement.signals import Signal
 from social_metrics.engagement.situation import Situation
-from social_metrics.io.engagement_inputs import with_signals
+from social_metrics.io.events import with_signals
 from social_metrics.io.inputs import load_recording
 from social_metrics.io.outputs import check_output_file
 from social_metrics.io.tables import write_table

@@ -15,7 +15,7 @@ from social_metrics.cli.options import warn
 from social_metrics.commissioning.guard_replay import GuardReplay, GuardTopics
 from social_metrics.core.settings import Settings
 from social_metrics.io.bags import Bag
-from social_metrics.io.guard_stops import stops_in
+from social_metrics.io.events import stops_in
 from social_metrics.io.outputs import check_output_file
 from social_metrics.io.tables import write_table
 from social_metrics.safety.guard.decision import CLEAR, IDLE, SLOW, STOP

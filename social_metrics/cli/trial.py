@@ -11,13 +11,13 @@ import argparse
 import functools
 from pathlib import Path
 
-from social_metrics.cli.needs_ros import require_ros
 from social_metrics.commissioning.trials.folder import RATINGS, TrialFolder
 from social_metrics.commissioning.trials.schedule import make_schedule, parse_conditions
 from social_metrics.commissioning.trials.session import Session, withdrawal_notice
 from social_metrics.commissioning.trials.verdict import judge
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.files import as_text
+from social_metrics.core.installation import require_ros
 from social_metrics.core.settings import Settings
 from social_metrics.ros.support.graph import ROBOT_NAMESPACE
 

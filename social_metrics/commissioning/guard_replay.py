@@ -51,7 +51,7 @@ class GuardTopics:
 
 
 class GuardReplay:
-    """Feeds a bag to the guard as its node would have received it.
+    """Gives a bag's messages to the guard as its node would have received them.
 
     Args:
         stationary: Take the robot to be at rest, in place of odometry.

@@ -1,4 +1,4 @@
-"""The release, and known ways in which the installed packages break each other."""
+"""The release, whether ROS is there, and known ways in which the installed packages break each other."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -54,3 +54,11 @@ def explained_imports() -> Iterator[None]:
         if clash := numpy_clash():
             raise SocialMetricsError(clash) from error
         raise
+
+
+def require_ros(what: str) -> None:
+    """For the few commands that talk to a live graph."""
+    if find_spec("rclpy") is None or find_spec("social_metrics.msg") is None:
+        raise SocialMetricsError(
+            f"{what} needs ROS 2 and this package's messages; source the workspace that holds it, or use ./dev"
+        )

@@ -12,8 +12,7 @@ from social_metrics.core.settings import Settings
 from social_metrics.io.bags import Bag
 from social_metrics.io.input_options import InputOptions
 from social_metrics.io.sensor_topics import not_the_cameras, packet_remedy
-from social_metrics.pipeline.camera import CameraStage
-from social_metrics.pipeline.detector import DetectorStage
+from social_metrics.pipeline.detector import CameraStage, DetectorStage
 from social_metrics.pipeline.tracker import TrackerStage
 from social_metrics.wire.cloud import CLOUD, decode_cloud
 from social_metrics.wire.common import Message
@@ -74,7 +73,7 @@ class BagTracker:
         bag, has_tracked = self._bag, False
         self._perception.add_links(bag.static_links())
         for topic, t, message in bag.messages(self._inputs, undecoded=OBJECTS_TYPES):
-            scenes = self._feed(topic, message)
+            scenes = self._take(topic, message)
             if progress:
                 progress(t - bag.start)
             has_tracked = has_tracked or bool(scenes)
@@ -91,7 +90,7 @@ class BagTracker:
         count = self._perception.tracker.resets
         return [f"time or odometry jumped, so tracking began anew {count} times"] if count else []
 
-    def _feed(self, topic: str, message: Message) -> list[Scene]:
+    def _take(self, topic: str, message: Message) -> list[Scene]:
         try:
             scenes = self._perception.on_message(self._bag.topics[topic].type, message)
         except SocialMetricsError as error:

@@ -1,6 +1,7 @@
-"""Clouds to detections, with the mounting and the odometry that they need."""
+"""From each sensor's messages to detections: the 3D LiDAR's clouds, and the ZED's bodies."""
 
 import dataclasses
+import math
 from collections import deque
 from collections.abc import Iterable
 
@@ -8,13 +9,17 @@ from social_metrics.core.detections import Detections
 from social_metrics.core.frames import Link, MissingMounting, Mountings, rotation_2d
 from social_metrics.core.health import Finding, Level
 from social_metrics.core.odometry import Odometry
-from social_metrics.core.sensors import Cloud
+from social_metrics.core.sensors import Bodies, Cloud
 from social_metrics.core.settings import Settings
 from social_metrics.motion.ego import Ego
+from social_metrics.perception.camera import detect_bodies
 from social_metrics.perception.lidar.detector import Detector
 from social_metrics.perception.lidar.sweep import Twist
 
 _WAITING_CLOUDS = 20
+
+_SKELETON_HOLD = 1.0  # s after the last skeleton in which the object topic is ignored
+_FROZEN_REPEATS = 5  # messages with one stamp; two topics explain only one repeat
 
 
 class DetectorStage:
@@ -66,3 +71,39 @@ class DetectorStage:
         robot = self._ego.at(t)
         vx, vy = robot.velocity @ rotation_2d(robot.yaw)
         return vx, vy, robot.yaw_rate
+
+
+class CameraStage:
+    """Takes the skeleton topic, the object topic, or both: skeletons win, so nobody is counted twice."""
+
+    def __init__(self, settings: Settings, mountings: Mountings) -> None:
+        self._settings, self._mountings = settings.camera, mountings
+        self._stamp, self._had_people, self._repeats = math.nan, False, 0
+        self._skeleton_stamp = -math.inf
+
+    def step(self, bodies: Bodies) -> Detections | None:
+        """The detections in one image; None if it brings nothing new."""
+        if not self._is_new(bodies):
+            return None
+        return detect_bodies(bodies, self._mountings.of("camera", bodies.frame), self._settings)
+
+    def findings(self) -> list[Finding]:
+        if self._repeats < _FROZEN_REPEATS:
+            return []
+        return [Finding("camera", Level.ERROR, "the camera is stale: it repeats one stamp; restart its driver")]
+
+    def _is_new(self, bodies: Bodies) -> bool:
+        repeated = bodies.stamp == self._stamp
+        self._repeats = self._repeats + 1 if repeated else 0
+        since_skeleton = abs(bodies.stamp - self._skeleton_stamp)
+        if bodies.has_skeleton.any():
+            self._skeleton_stamp = bodies.stamp
+            if since_skeleton == 0:
+                return False
+        elif len(bodies) and since_skeleton < _SKELETON_HOLD:
+            return False
+        # An empty message does not say which topic it is from, so the other may still bring that image's people.
+        if repeated and (self._had_people or not len(bodies)):
+            return False
+        self._stamp, self._had_people = bodies.stamp, bool(len(bodies))
+        return True

@@ -13,8 +13,7 @@ from social_metrics.core.files import as_text
 from social_metrics.core.scene import ROBOT_ID
 from social_metrics.core.settings import Settings
 from social_metrics.io.bags import Bag
-from social_metrics.io.engagement_inputs import with_signals
-from social_metrics.io.guard_stops import Stop, recorded_stops
+from social_metrics.io.events import Stop, recorded_stops, with_signals
 from social_metrics.io.inputs import InputOptions, Recording, load_recording
 from social_metrics.io.inputs.recording import bag_recording, is_table
 from social_metrics.io.tables import write_table

@@ -12,8 +12,7 @@ from social_metrics.sim.hardware import SENSORS, Rig, true_mounting
 from social_metrics.sim.raycast import Pattern, cast
 from social_metrics.sim.scenario import Scenario
 from social_metrics.sim.solids import Solids
-from social_metrics.sim.state import POSE
-from social_metrics.sim.wheels import BASE_FRAME
+from social_metrics.sim.state import BASE_FRAME, POSE
 from social_metrics.sim.world import World
 from social_metrics.wire.common import Fields
 

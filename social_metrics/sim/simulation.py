@@ -16,19 +16,31 @@ from social_metrics.core.scene import Scene
 from social_metrics.core.trajectories import Trajectories
 from social_metrics.sim import camera, lidar, scanner
 from social_metrics.sim.anatomy import Anatomy
-from social_metrics.sim.base import STILL, Chassis, Twist
+from social_metrics.sim.base import STILL, Chassis, Twist, Wheels
 from social_metrics.sim.driver import Driver, braked
 from social_metrics.sim.optics import Optics, declared_links
-from social_metrics.sim.readings import STREAMS, Reading
 from social_metrics.sim.scenario import Scenario
-from social_metrics.sim.state import COLUMNS, POSE, YAW_RATE, Script
-from social_metrics.sim.truth import encode_truth, true_scene, true_trajectories
+from social_metrics.sim.state import COLUMNS, POSE, YAW_RATE, Script, encode_truth, true_scene, true_trajectories
 from social_metrics.sim.walkers import Walkers
-from social_metrics.sim.wheels import Wheels
 from social_metrics.sim.world import World
-from social_metrics.wire.common import Fields
+from social_metrics.wire import layouts
+from social_metrics.wire.common import Fields, Message
 from social_metrics.wire.links import encode_links
-from social_metrics.wire.odometry import encode_odometry, twist_fields
+from social_metrics.wire.odometry import ODOMETRY, TRANSFORMS, encode_odometry, twist_fields
+from social_metrics.wire.zed import OBJECTS_TYPES
+
+# By name: the type, and the topic as the real driver has it. The cloud's topic depends on the driver.
+STREAMS = {
+    "tf_static": (TRANSFORMS, "/tf_static"),
+    "odom": (ODOMETRY, "/odom"),
+    "tf": (TRANSFORMS, "/tf"),
+    "base_status": ("scout_msgs/msg/ScoutStatus", "/scout_status"),
+    "cmd_vel_in": ("geometry_msgs/msg/Twist", "/cmd_vel"),
+    "ground_truth": ("social_metrics/msg/GroundTruth", "/sim/ground_truth"),
+    "scan": ("sensor_msgs/msg/LaserScan", "/scan"),
+    "points": ("sensor_msgs/msg/PointCloud2", ""),
+    "skeletons": (OBJECTS_TYPES[0], "/zed/zed_node/body_trk/skeletons"),
+}
 
 TICK = 0.02  # s, the cycle of the Scout's driver
 START = 1_700_000_000.0
@@ -36,6 +48,32 @@ _SWEEP_LATENCY = (0.005, 0.015)  # s from the end of a sweep to its delivery
 _RECENT_TICKS = 10  # enough for one sweep
 _OBEYS_COMMANDS, _REMOTE_CONTROL = 1, 3
 _ROUNDING = 1e-9
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """One message, which arrives at `t`. It is only converted to the form that is asked for."""
+
+    name: str
+    topic: str
+    t: float
+    content: Fields | bytes
+
+    @property
+    def type_name(self) -> str:
+        return STREAMS[self.name][0]
+
+    @cached_property
+    def message(self) -> Message:
+        """As a bag reader gives it."""
+        if isinstance(self.content, bytes):
+            return layouts.typestore().deserialize_cdr(self.content, self.type_name)
+        return layouts.build(self.type_name, self.content)
+
+    @cached_property
+    def data(self) -> bytes:
+        """As a bag stores it and DDS carries it."""
+        return self.content if isinstance(self.content, bytes) else layouts.serialize(self.type_name, self.content)
 
 
 @dataclass

@@ -1,7 +1,7 @@
 """Parts that many messages share.
 
 A decoder takes a message object, rclpy's or a bag reader's. An encoder returns `Fields`: nested
-dictionaries, from which `ros.messages.build` or `wire.layouts.serialize` makes the message.
+dictionaries, from which `ros.support.messages.build` or `wire.layouts.serialize` makes the message.
 Fields that are left out keep their zero value, and arrays may be numpy arrays.
 """
 

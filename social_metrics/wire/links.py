@@ -1,4 +1,4 @@
-"""Outgoing transforms. Apart from `motion`, because the guard must run without transforms3d."""
+"""Outgoing transforms. Apart from `odometry`, because the guard must run without transforms3d."""
 
 from collections.abc import Iterable
 

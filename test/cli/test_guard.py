@@ -8,7 +8,7 @@ import pytest
 from social_metrics.cli.main import main
 from social_metrics.core.odometry import Odometry
 from social_metrics.io.bags import Bag
-from social_metrics.io.guard_stops import Stop, recorded_stops
+from social_metrics.io.events import Stop, recorded_stops
 from social_metrics.wire.guard import BASE_STATUS, BOOL, GUARD_STATE, TWIST
 from social_metrics.wire.odometry import ODOMETRY, encode_odometry, twist_fields
 from social_metrics.wire.scan import SCAN

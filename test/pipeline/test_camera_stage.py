@@ -6,7 +6,7 @@ import pytest
 from social_metrics.core.frames import MissingMounting, Mountings, Transform, wrap_angle
 from social_metrics.core.health import Level
 from social_metrics.core.settings import Settings
-from social_metrics.pipeline.camera import CameraStage
+from social_metrics.pipeline.detector import CameraStage
 from social_metrics.sim.scenario import Person, Scenario, Step
 from social_metrics.sim.simulation import Simulation
 from social_metrics.wire.layouts import serialize

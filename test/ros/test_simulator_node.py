@@ -1,7 +1,7 @@
 import pytest
 
 from social_metrics.ros.support.node import LATCHED
-from social_metrics.sim.readings import STREAMS
+from social_metrics.sim.simulation import STREAMS
 from social_metrics.wire.cloud import decode_cloud
 from social_metrics.wire.common import seconds
 from social_metrics.wire.odometry import twist_fields

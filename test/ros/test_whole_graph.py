@@ -10,8 +10,7 @@ from social_metrics.core.frames import Mountings, rotation_2d
 from social_metrics.core.scene import People, RobotState, Scene
 from social_metrics.core.settings import Settings
 from social_metrics.io.bags import Bag
-from social_metrics.pipeline.camera import CameraStage
-from social_metrics.pipeline.detector import DetectorStage
+from social_metrics.pipeline.detector import CameraStage, DetectorStage
 from social_metrics.pipeline.engagement import EngagementStage
 from social_metrics.pipeline.metrics import MetricsStage
 from social_metrics.pipeline.tracker import TrackerStage

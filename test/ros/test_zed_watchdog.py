@@ -9,7 +9,7 @@ import pytest
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.frames import Mountings
 from social_metrics.core.health import Level
-from social_metrics.pipeline.camera import CameraStage
+from social_metrics.pipeline.detector import CameraStage
 from social_metrics.ros.support.zed_watchdog import ZedWatchdog
 from social_metrics.wire.zed import decode_bodies
 from testbed.zed_messages import CAMERA_AT_ORIGIN

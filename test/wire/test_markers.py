@@ -13,7 +13,7 @@ from social_metrics.engagement.goals import Goal, GoalKind
 from social_metrics.safety.guard.prediction import PredictedPerson
 from social_metrics.wire.guard import GUARD_STATE, GUARD_TRACKS, encode_tracks
 from social_metrics.wire.layouts import build
-from social_metrics.wire.markers.metrics import potential_colour
+from social_metrics.wire.markers.layers import potential_colour
 from social_metrics.wire.markers.overlay import MARKERS, decode_problems, encode_overlay
 from testbed.company import PARKED, Someone, ring, scene
 from testbed.overlay import outputs

@@ -1,25 +1,28 @@
 """What a stretch of messages, live or from a bag, shows about the set-up."""
 
+import math
 from collections import deque
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from social_metrics.commissioning.checks.plausibility import PlausibilityCheck
 from social_metrics.core.detections import Detections
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.frames import Link, MissingMounting, Mountings, Sensor, Transform
-from social_metrics.core.health import Finding
+from social_metrics.core.health import Finding, Level
+from social_metrics.core.odometry import Odometry
 from social_metrics.core.scene import Scene
 from social_metrics.core.sensors import Cloud
 from social_metrics.core.settings import Settings
 from social_metrics.io.bags import Bag, Topic
 from social_metrics.io.sensor_topics import find_sensor_topics
 from social_metrics.motion.ego import Ego
-from social_metrics.pipeline.camera import CameraStage
-from social_metrics.pipeline.detector import DetectorStage
+from social_metrics.pipeline.detector import CameraStage, DetectorStage
 from social_metrics.pipeline.tracker import TrackerStage
 from social_metrics.safety.guard.base_status import BaseStatus
+from social_metrics.safety.guard.decision import TEXTS, Cause
+from social_metrics.safety.guard.footprint import Footprint
 from social_metrics.safety.guard.scan import Scan
+from social_metrics.safety.guard.surroundings import SensorInputs
 from social_metrics.wire.cloud import decode_cloud
 from social_metrics.wire.common import Message, seconds
 from social_metrics.wire.detections import DETECTIONS, decode_detections
@@ -36,6 +39,8 @@ _KEPT_CLOUDS = 5
 _KEPT_SCANS = 20
 _AT_REST = 0.05  # m/s and rad/s together
 _SAME_MOMENT = 0.3  # s
+
+_PLAUSIBILITY = "scan and motion"
 
 
 @dataclass
@@ -188,3 +193,34 @@ def survey_bag(bag: Bag, settings: Settings, chosen: list[str], duration: float)
 
 def _is_camera_detections(topic: Topic) -> bool:
     return topic.type == DETECTIONS and topic.name.endswith("/camera") and topic.count > 0
+
+
+class PlausibilityCheck:
+    """Whether the 2D LiDAR sees the motion that odometry reports. The guard's own checks decide."""
+
+    def __init__(self, settings: Settings, mountings: Mountings) -> None:
+        self._inputs = SensorInputs(settings, Footprint(settings.robot.length, settings.robot.width))
+        self._inputs.mountings = mountings
+        self._recorder_lead = math.inf
+        self._causes: dict[str, Cause] = {}
+
+    def add_odometry(self, odometry: Odometry, arrival: float) -> None:
+        self._recorder_lead = min(self._recorder_lead, arrival - odometry.t)
+        self._inputs.on_odometry(odometry, arrival, arrival - self._recorder_lead)
+        monitor = self._inputs.plausibility
+        if cause := monitor.check(arrival) or (monitor.has_never_moved and Cause("odometry_frozen")):
+            self._causes.setdefault(cause.reason, cause)
+
+    def add_scan(self, scan: Scan, arrival: float) -> None:
+        if math.isfinite(self._recorder_lead):
+            self._inputs.on_scan(scan, arrival, arrival - self._recorder_lead)
+
+    def findings(self) -> list[Finding]:
+        if self._causes:
+            return [
+                Finding(_PLAUSIBILITY, Level.ERROR, f"{reason}: {particulars or TEXTS[reason]}")
+                for reason, particulars in self._causes.values()
+            ]
+        if self._inputs.plausibility.confirmations:
+            return [Finding(_PLAUSIBILITY, Level.OK, "the scans move as odometry says")]
+        return [Finding(_PLAUSIBILITY, Level.UNCHECKED, "not checked: to check, drive a metre and turn, near a corner")]

@@ -14,9 +14,8 @@ from social_metrics.core.settings.engagement import EngagementSettings
 from social_metrics.core.settings.guard import GuardSettings
 from social_metrics.core.settings.metrics import ClassicSettings, ComfortSettings, ConflictSettings, EncounterSettings
 from social_metrics.core.settings.perception import CameraSettings, LidarSettings, TrackerSettings
-from social_metrics.core.settings.planning import AdvisorSettings, LegibilitySettings
+from social_metrics.core.settings.planning import AdvisorSettings, LegibilitySettings, SafeFilterSettings
 from social_metrics.core.settings.robot import MountingSettings, RobotSettings
-from social_metrics.core.settings.safe_filter import SafeFilterSettings
 
 
 @dataclasses.dataclass(frozen=True)

@@ -8,9 +8,8 @@ from social_metrics.core.health import Finding, Level
 from social_metrics.ros.support.messages import is_installed
 from social_metrics.ros.support.node import LATCHED, RELIABLE, StageNode
 from social_metrics.sim.loading import load_scenario
-from social_metrics.sim.readings import STREAMS
-from social_metrics.sim.simulation import TICK, Simulation
-from social_metrics.sim.wheels import WORLD_FRAME
+from social_metrics.sim.simulation import STREAMS, TICK, Simulation
+from social_metrics.sim.state import WORLD_FRAME
 from social_metrics.wire.common import Message, header_fields, stamp_fields
 
 _TOPICS = {name: name for name in STREAMS} | {"tf": "/tf", "tf_static": "/tf_static"}

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from social_metrics.core.frames import Mountings
 from social_metrics.core.health import Finding
-from social_metrics.pipeline.camera import CameraStage
+from social_metrics.pipeline.detector import CameraStage
 from social_metrics.ros.support.messages import is_installed
 from social_metrics.ros.support.node import StageNode
 from social_metrics.ros.support.zed_watchdog import ZedWatchdog

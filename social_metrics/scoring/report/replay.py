@@ -9,7 +9,7 @@ import numpy as np
 from social_metrics.core.arrays import Floats
 from social_metrics.core.trajectories import Track
 from social_metrics.engagement.summary import EngagementSummary
-from social_metrics.io.guard_stops import Stop
+from social_metrics.io.events import Stop
 from social_metrics.metrics.pair import Table
 from social_metrics.metrics.trial import Scored
 

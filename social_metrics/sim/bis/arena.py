@@ -8,8 +8,7 @@ import numpy as np
 from social_metrics.core.arrays import Floats, Ints
 from social_metrics.safety.controllers.bases import dot
 from social_metrics.safety.controllers.laws import Others, Tuning, safe_control
-from social_metrics.sim.bis.bodies import FRAME_RATE, MODELS, REAL, BallBody, HurriedBall
-from social_metrics.sim.bis.observer import NOISE, Observer
+from social_metrics.sim.bis.bodies import FRAME_RATE, MODELS, NOISE, REAL, BallBody, HurriedBall, Observer
 
 PARTNERS = ("passive", "interactive", "robot")
 SCENARIOS = 40
@@ -71,7 +70,7 @@ class _Agent:
 
     def act(self, index: int, own: Floats, other: Floats) -> None:
         yaw_error, control_noise = self._noise[index, 2:]
-        base = self._body.believed(own[0], own[1], yaw_error[0])
+        base = self._body.estimated(own[0], own[1], yaw_error[0])
         control = self._body.reference(base, self._goal)
         if self._law:
             control = safe_control(*self._law, base, control, Others(*other[:, :, None]))

@@ -1,8 +1,9 @@
-"""What moves in the arena: its dynamics and limits, and how it heads for a goal when nobody is near."""
+"""What moves in the arena: its dynamics and limits, how it heads for a goal, and how the controllers see it."""
 
 import math
 
 import numpy as np
+from scipy.linalg import solve_discrete_are
 
 from social_metrics.core.arrays import Floats
 from social_metrics.safety.controllers.bases import Ball, Mecanum, Unicycle, Wheeled, norm
@@ -20,6 +21,11 @@ MAX_WHEEL_SPEED = 2.8  # m/s; a mecanum wheel runs at the sum of the forward and
 _DASH_DISTANCE = 2.0  # m; farther from its goal, a ball accelerates as hard as it can
 _DAMPING = 2.0  # 1/s, beside a stiffness of 1/s^2
 _TURN_GAIN = 2.0  # 1/s
+
+NOISE = 0.02  # standard deviation of each measured quantity and each control, in its own unit
+
+# The acceleration is a random walk that may cross a quarter of its limit in a frame.
+_ACCELERATION_CHANGE = MAX_ACCELERATION / 4
 
 
 def _full_thrust(direction: Floats) -> Floats:
@@ -41,7 +47,7 @@ class BallBody:
         self.position = position
         self.velocity = np.zeros_like(position)
 
-    def believed(self, position: Floats, velocity: Floats, yaw_error: Floats) -> Ball:
+    def estimated(self, position: Floats, velocity: Floats, yaw_error: Floats) -> Ball:
         """The body as its own controller sees it."""
         return Ball(position, velocity)
 
@@ -84,7 +90,7 @@ class _WheeledBody(BallBody):
 class UnicycleBody(_WheeledBody):
     """Turns toward its goal, and drives along its heading."""
 
-    def believed(self, position: Floats, velocity: Floats, yaw_error: Floats) -> Ball:
+    def estimated(self, position: Floats, velocity: Floats, yaw_error: Floats) -> Ball:
         return Unicycle(position, velocity, self.yaw + yaw_error)
 
     def reference(self, base: Wheeled, goal: Floats) -> Floats:  # type: ignore[override]
@@ -100,7 +106,7 @@ class UnicycleBody(_WheeledBody):
 class MecanumBody(_WheeledBody):
     """Makes for its goal like a ball, without turning, as fast as its wheels allow."""
 
-    def believed(self, position: Floats, velocity: Floats, yaw_error: Floats) -> Ball:
+    def estimated(self, position: Floats, velocity: Floats, yaw_error: Floats) -> Ball:
         return Mecanum(position, velocity, self.yaw + yaw_error)
 
     def reference(self, base: Ball, goal: Floats) -> Floats:
@@ -120,3 +126,30 @@ MODELS: dict[str, tuple[type[BallBody], int]] = {
     "unicycle": (UnicycleBody, 2),
     "mecanum": (MecanumBody, 2),
 }
+
+
+def _steady_update() -> Floats:
+    """The matrix from (last estimate, measurement) to the next estimate, once the gain has settled."""
+    motion = np.array([[1, STEP, STEP**2 / 2], [0, 1, STEP], [0, 0, 1]])
+    measured = np.eye(2, 3)
+    jolt = _ACCELERATION_CHANGE * motion[:, 2]
+    noise = NOISE**2 * np.eye(2)
+    covariance = solve_discrete_are(motion.T, measured.T, np.outer(jolt, jolt), noise)
+    gain = covariance @ measured.T @ np.linalg.inv(measured @ covariance @ measured.T + noise)
+    return np.hstack([(np.eye(3) - gain @ measured) @ motion, gain]).astype(REAL)
+
+
+class Observer:
+    """A Kalman filter: position, velocity and acceleration along each axis, from noisy positions and velocities."""
+
+    def __init__(self, position: Floats) -> None:
+        self._update = _steady_update()
+        self._stack = np.zeros((self._update.shape[1], *position.shape), REAL)
+        self._stack[0] = position
+
+    def observe(self, position: Floats, velocity: Floats) -> Floats:
+        """The estimate, stacked along a new first axis."""
+        stack = self._stack
+        stack[3], stack[4] = position, velocity
+        stack[:3] = estimate = (self._update @ stack.reshape(len(stack), -1)).reshape(3, *position.shape)
+        return estimate

@@ -3,8 +3,7 @@ import pandas as pd
 import pytest
 
 from social_metrics.sim.bis.arena import FRAMES, Frame, draw_scripts, play
-from social_metrics.sim.bis.bodies import MAX_SPEED, MAX_WHEEL_SPEED, STEP
-from social_metrics.sim.bis.observer import NOISE, Observer
+from social_metrics.sim.bis.bodies import MAX_SPEED, MAX_WHEEL_SPEED, NOISE, STEP, Observer
 from social_metrics.sim.bis.plot import frontier
 from social_metrics.sim.bis.sweep import scores, summary
 

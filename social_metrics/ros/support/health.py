@@ -1,4 +1,4 @@
-"""The rate, age and faults of one subscribed topic."""
+"""What a node watches for /diagnostics: the rate, age and faults of its inputs, and whether other nodes live."""
 
 import math
 from collections import deque
@@ -8,9 +8,12 @@ from social_metrics.core.health import Finding, Level
 _WINDOW = 3.0  # s over which rate, processing time and faults are reported
 _CLOCK_LIMIT = 2.0  # s: no transport takes this long, so a larger age means another clock
 
+_SILENCE = 2.5  # s: two reports in a row have failed to come
+_START_UP = 20.0  # s that a node may take to send its first report
+
 
 class InputHealth:
-    """Callbacks only note what happened; `report` judges it. Times are those of a steady clock."""
+    """Of one subscribed topic. Callbacks only note what happened; `report` judges it. Times are a steady clock's."""
 
     def __init__(self, topic: str, remedy: str, silent_after: float | None, required: bool, now: float) -> None:
         self.topic = topic
@@ -69,3 +72,25 @@ class InputHealth:
                 "make its driver stamp in ROS time, or set use_sim_time for a bag"
             )
         return Level.OK, "ok"
+
+
+class RollCall:
+    """Notices that another node has died, which that node cannot say itself.
+
+    `names` are separated by commas. Times are those of a steady clock.
+    """
+
+    def __init__(self, namespace: str, names: str, now: float) -> None:
+        self._due = {f"{namespace.rstrip('/')}/{name}": now + _START_UP for name in names.split(",") if name}
+
+    def note(self, node: str, now: float) -> None:
+        if node in self._due:
+            self._due[node] = now + _SILENCE
+
+    def findings(self, now: float) -> list[Finding]:
+        return [
+            Finding(node, Level.ERROR, f"the node {node} has died or hangs; see its log, and restart it")
+            if now > due
+            else Finding(node, Level.OK, "running")
+            for node, due in self._due.items()
+        ]
