@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from social_metrics.commissioning.checks.machine import disk_finding, package_findings
 from social_metrics.core.errors import SocialMetricsError
-from social_metrics.core.health import Finding, Level
+from social_metrics.core.health import Finding, Level, Problem
 from social_metrics.core.installation import numpy_clash, require_ros
 from social_metrics.core.settings import Settings
 from social_metrics.io.outputs import check_output_figure
@@ -71,7 +71,7 @@ def _sensor_findings(arguments: argparse.Namespace, settings: Settings) -> Itera
         draw_blind_zones(views, settings, arguments.draw)
 
 
-def _survey_bag(arguments: argparse.Namespace, settings: Settings) -> tuple["Survey", list[str]]:
+def _survey_bag(arguments: argparse.Namespace, settings: Settings) -> tuple["Survey", list[Problem]]:
     from social_metrics.commissioning.checks.survey import survey_bag
     from social_metrics.io.bags import Bag
 

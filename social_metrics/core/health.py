@@ -1,4 +1,4 @@
-"""What a stage has to say about its own health."""
+"""What is wrong: the findings of a running stage, and the problems of a recording."""
 
 import enum
 from dataclasses import dataclass
@@ -20,3 +20,27 @@ class Finding:
     name: str
     level: Level
     text: str
+
+
+class ProblemKind(enum.Enum):
+    DAMAGED = enum.auto()  # files or messages of a bag are missing or cannot be read
+    MALFORMED = enum.auto()  # messages were read, but hold something unusable
+    UNUSED = enum.auto()  # sound messages were left out, for their stamps or for lack of a pose
+    SET_UP = enum.auto()  # perception has a finding on the sensors, their mountings or odometry
+    JUMP = enum.auto()  # time or odometry jumped, or the tracker restarted
+    GAP = enum.auto()  # a track or a sensor is silent for too long
+    NO_PARTICIPANT = enum.auto()  # the person who was named is in no encounter
+
+
+class Problem(str):
+    """Why a recording's numbers may be wrong. It is its own text, as users see it; code goes by its `kind`."""
+
+    kind: ProblemKind
+
+    def __new__(cls, kind: ProblemKind, text: str) -> "Problem":
+        problem = super().__new__(cls, text)
+        problem.kind = kind
+        return problem
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Problem, (self.kind, str(self))

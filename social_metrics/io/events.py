@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from social_metrics.core.errors import MalformedMessage
+from social_metrics.core.health import Problem, ProblemKind
 from social_metrics.core.scene import Scene
 from social_metrics.engagement.goals import Goal
 from social_metrics.engagement.signals import Signal
@@ -16,7 +17,7 @@ from social_metrics.wire.engagement import GOAL, SIGNAL, decode_goal, decode_sig
 from social_metrics.wire.guard import BOOL, GUARD_STATE
 
 
-def with_signals(scenes: Sequence[Scene], path: Path, problems: list[str]) -> Iterator[Scene | Signal | Goal]:
+def with_signals(scenes: Sequence[Scene], path: Path, problems: list[Problem]) -> Iterator[Scene | Signal | Goal]:
     """The scenes of the bag at `path`, in order with its signals and goals. Unusable messages add to `problems`."""
     with Bag(path) as bag:
         # A bag that was recorded under simulated time has its own clock.
@@ -27,7 +28,7 @@ def with_signals(scenes: Sequence[Scene], path: Path, problems: list[str]) -> It
             try:
                 event = decode_goal(message) if bag.topics[topic].type == GOAL else decode_signal(message)
             except MalformedMessage as error:
-                faults[topic] = f"messages on {topic} were skipped: {error}"
+                faults[topic] = Problem(ProblemKind.MALFORMED, f"messages on {topic} were skipped: {error}")
                 continue
             if isinstance(event, Signal) and event.t is None:
                 event = dataclasses.replace(event, t=t + offset)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from social_metrics.core.detections import Detections
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.frames import Link
-from social_metrics.core.health import Finding
+from social_metrics.core.health import Finding, Problem, ProblemKind
 from social_metrics.core.scene import Scene
 from social_metrics.core.settings import Settings
 from social_metrics.io.bags import Bag
@@ -85,10 +85,11 @@ class BagTracker:
         bag.problems += self._problems(_EDGE_FRAMES)
         yield from self._perception.smoothed()
 
-    def resets(self) -> list[str]:
-        """A line on the tracker's resets, if it had any. Apart from the problems, since a caller may know more."""
+    def resets(self) -> list[Problem]:
+        """The tracker's resets, if it had any. Apart from the other problems, since a caller may know more."""
         count = self._perception.tracker.resets
-        return [f"time or odometry jumped, so tracking began anew {count} times"] if count else []
+        text = f"time or odometry jumped, so tracking began anew {count} times"
+        return [Problem(ProblemKind.JUMP, text)] if count else []
 
     def _take(self, topic: str, message: Message) -> list[Scene]:
         try:
@@ -101,16 +102,18 @@ class BagTracker:
             self._findings.update((finding.name, finding.text) for finding in self._perception.findings())
         return scenes
 
-    def _problems(self, ignored_frames: int) -> list[str]:
-        lines = [
-            f"{count} messages on {topic} were skipped: {self._causes[topic]}" for topic, count in self._skipped.items()
+    def _problems(self, ignored_frames: int) -> list[Problem]:
+        problems = [
+            Problem(ProblemKind.MALFORMED, f"{count} messages on {topic} were skipped: {self._causes[topic]}")
+            for topic, count in self._skipped.items()
         ]
         tracker, topics = self._perception.tracker, {sensor: topic for topic, sensor in self._inputs.items()}
         for sensor, count in tracker.unused.items():
             self._findings.pop(f"{sensor} clock", None)
             if count > ignored_frames:
-                lines.append(f"{count} messages on {topics[sensor]} were not used: {tracker.refusal(sensor)}")
-        return [*lines, *self._findings.values()]
+                text = f"{count} messages on {topics[sensor]} were not used: {tracker.refusal(sensor)}"
+                problems.append(Problem(ProblemKind.UNUSED, text))
+        return problems + [Problem(ProblemKind.SET_UP, text) for text in self._findings.values()]
 
 
 def _find_inputs(bag: Bag, options: InputOptions) -> dict[str, str]:

@@ -10,6 +10,7 @@ import numpy as np
 
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.files import as_text
+from social_metrics.core.health import Problem, ProblemKind
 from social_metrics.core.scene import ROBOT_ID
 from social_metrics.core.settings import Settings
 from social_metrics.io.bags import Bag
@@ -121,13 +122,14 @@ def _during(stops: list[Stop], recording: Recording, bag: Bag, options: InputOpt
     return [stop for stop in moved if stop.t_start <= stop.t_end]
 
 
-def _participant(job: Job, scored: Scored, problems: list[str], notes: list[str]) -> Encounter | None:
+def _participant(job: Job, scored: Scored, problems: list[Problem], notes: list[str]) -> Encounter | None:
     participant, doubt = participant_encounter(scored.encounters, job.settings, job.participant)
     if doubt:
         notes.append(doubt)
     elif job.participant is not None and participant is None:
         met = ", ".join(list(dict.fromkeys(each.person for each in scored.encounters))[:_IDS_LISTED]) or "nobody"
-        problems.append(f"--participant names {job.participant}, but the robot met {met}")
+        text = f"--participant names {job.participant}, but the robot met {met}"
+        problems.append(Problem(ProblemKind.NO_PARTICIPANT, text))
     elif participant is None:
         notes.append("there was no encounter" if scored.steps else "nobody was tracked")
     return participant
@@ -175,8 +177,8 @@ def participant_encounter(
     return best, None
 
 
-def gaps_in(recording: Recording) -> list[str]:
-    """A line for the robot's track, and for each sensor, with a gap in which something may have gone unseen."""
+def gaps_in(recording: Recording) -> list[Problem]:
+    """One for the robot's track, and for each sensor, with a gap in which something may have gone unseen."""
     robot, gaps = recording.trajectories.robot, []
     if robot is None or len(robot.t) < 2:
         return []
@@ -193,4 +195,4 @@ def gaps_in(recording: Recording) -> list[str]:
         age, t = max(ages, default=(0.0, 0.0))
         if age > limit:
             gaps.append(f"the {sensor} was silent for {age:.1f} s from {max(0, t - age - start):.1f} s on")
-    return gaps
+    return [Problem(ProblemKind.GAP, text) for text in gaps]

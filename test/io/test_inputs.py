@@ -1,13 +1,16 @@
 """Which source of people is taken from a bag, and how it becomes one recording."""
 
 import dataclasses
+import json
 import math
+import pickle
 
 import numpy as np
 import pytest
 
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.frames import Link, Transform
+from social_metrics.core.health import ProblemKind
 from social_metrics.core.odometry import Odometry
 from social_metrics.core.scene import People, RobotState
 from social_metrics.core.settings import Settings
@@ -121,6 +124,17 @@ def test_a_second_pass_through_the_same_time_is_left_out(tmp_path):
     loaded = load(our_bag(tmp_path / "bag", recorded(SCENES) + again))
     assert len(loaded.scenes) == len(SCENES)
     assert "time runs backwards" in loaded.problems[0]
+
+
+def test_a_problem_has_a_kind_and_is_still_text(tmp_path):
+    again = [(topic, kind, t + 9, fields) for topic, kind, t, fields in recorded(pass_scenes(run_id="second"))]
+    bag = our_bag(tmp_path / "bag", recorded(SCENES) + again)
+    (bag / "metadata.yaml").write_text(
+        (bag / "metadata.yaml").read_text().replace("message_count: ", "message_count: 1")
+    )
+    problems = pickle.loads(pickle.dumps(load(bag).problems))
+    assert [each.kind for each in problems] == [ProblemKind.DAMAGED, ProblemKind.JUMP]
+    assert json.loads(json.dumps(problems)) == problems
 
 
 def test_tracks_with_their_own_times_meet_at_common_steps(tmp_path):

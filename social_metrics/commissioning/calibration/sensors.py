@@ -17,6 +17,7 @@ from social_metrics.commissioning.calibration.scanner import fit_scanner
 from social_metrics.core.arrays import Floats
 from social_metrics.core.errors import MalformedMessage
 from social_metrics.core.frames import MissingMounting, Mountings, Sensor, Transform
+from social_metrics.core.health import ProblemKind
 from social_metrics.core.sensors import Bodies
 from social_metrics.core.settings import Settings
 from social_metrics.core.trajectories import Trajectories
@@ -73,7 +74,7 @@ def sample_sweeps(bag: Bag, topics: Mapping[str, str | None]) -> Samples:
                     samples.views.append((points, scan))
                     last_view, scan = t, None
         except MalformedMessage as error:
-            bag.report(f"skipped messages on {topic}: {error}", about=topic)
+            _report_skipped(bag, topic, error)
     return samples
 
 
@@ -84,7 +85,7 @@ def read_images(bag: Bag, topic: str) -> list[Bodies]:
         try:
             bodies = decode_bodies(data)
         except MalformedMessage as error:
-            bag.report(f"skipped messages on {topic}: {error}", about=topic)
+            _report_skipped(bag, topic, error)
         else:
             images[bodies.stamp] = bodies
     return list(images.values())
@@ -99,10 +100,14 @@ def lidar_tracks(bag: Bag, settings: Settings, topics: Mapping[str, str | None])
         try:
             perception.on_message(bag.topics[topic].type, message)
         except MalformedMessage as error:
-            bag.report(f"skipped messages on {topic}: {error}", about=topic)
+            _report_skipped(bag, topic, error)
     scenes = perception.smoothed()
     longest = [run for run, _ in Counter(scene.run_id for scene in scenes).most_common(1)]
     return Trajectories.from_scenes(scene for scene in scenes if scene.run_id in longest)
+
+
+def _report_skipped(bag: Bag, topic: str, error: MalformedMessage) -> None:
+    bag.report(ProblemKind.MALFORMED, f"skipped messages on {topic}: {error}", about=topic)
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.files import read_yaml
+from social_metrics.core.health import Problem, ProblemKind
 from social_metrics.io.bags.formats import open_storage
 from social_metrics.io.bags.storage import Damage
 
@@ -24,7 +25,7 @@ class Manifest:
     files: list[Path]
     counts: dict[str, int] = field(default_factory=dict)  # of each topic, as the metadata has it
     earlier: list[Path] = field(default_factory=list)  # the parts before it, if one part of a split bag was given
-    problems: list[str] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
 
@@ -101,13 +102,15 @@ def read_manifest(path: Path) -> Manifest:
         manifest.notes.append(f"no usable {METADATA}, so the message counts could not be checked")
     numbers = [_part(file)[1] for file in files]
     if absent := numbers[-1] + 1 - sum(number >= 0 for number in set(numbers)):
-        manifest.problems.append(f"the files are numbered up to {numbers[-1]}, and {absent} of them are missing")
+        text = f"the files are numbered up to {numbers[-1]}, and {absent} of them are missing"
+        manifest.problems.append(Problem(ProblemKind.DAMAGED, text))
     return manifest
 
 
 def _reconciled(listed: Manifest, files: list[Path]) -> Manifest:
     """The metadata's list of files, set against those that are there."""
-    listed.problems += [f"{file.name} is missing" for file in listed.files if not file.is_file()]
+    missing = (file for file in listed.files if not file.is_file())
+    listed.problems += [Problem(ProblemKind.DAMAGED, f"{file.name} is missing") for file in missing]
     listed.files = [file for file in listed.files if file.is_file()]
     stems = {bag_stem(file) for file in listed.files}
     for file in (file for file in files if bag_stem(file) not in stems):

@@ -14,6 +14,7 @@ from rosbags.serde import SerdeError
 
 from social_metrics.core.errors import MalformedMessage, SocialMetricsError
 from social_metrics.core.frames import Link
+from social_metrics.core.health import Problem, ProblemKind
 from social_metrics.io.bags.codec import Codec, type_name
 from social_metrics.io.bags.folder import METADATA, absolute, bag_stem, read_manifest
 from social_metrics.io.bags.formats import open_storage
@@ -117,7 +118,7 @@ class Bag:
             except MalformedMessage as error:
                 faults.append(str(error))
         if faults:
-            self.report(f"{len(faults)} messages on {topic} were skipped: {faults[0]}")
+            self.report(ProblemKind.MALFORMED, f"{len(faults)} messages on {topic} were skipped: {faults[0]}")
 
     def messages(
         self, topics: Iterable[str | None], undecoded: Collection[str] = ()
@@ -145,11 +146,11 @@ class Bag:
         """The topic, the bag time in nanoseconds and the message as CDR, in the order of bag time."""
         return self._stream({name for name in topics if name}, Codec.to_cdr)
 
-    def report(self, problem: str, about: str | None = None) -> None:
+    def report(self, kind: ProblemKind, text: str, about: str | None = None) -> None:
         """Record a loss of data, once. Of the problems `about` one thing, such as a topic, the first is kept."""
-        if (subject := about or problem) not in self._reported:
+        if (subject := about or text) not in self._reported:
             self._reported.add(subject)
-            self.problems.append(problem)
+            self.problems.append(Problem(kind, text))
 
     def _open(self, file: Path, cleanup: ExitStack) -> None:
         report = functools.partial(self._report_file, file)
@@ -165,7 +166,7 @@ class Bag:
             self._storages.append(storage)
 
     def _report_file(self, file: Path, damage: str) -> None:
-        self.report(f"{'the file' if file == self.path else file.name} {damage}")
+        self.report(ProblemKind.DAMAGED, f"{'the file' if file == self.path else file.name} {damage}")
 
     def _list_topics(self) -> dict[str, Topic]:
         topics: dict[str, Topic] = {}
@@ -180,7 +181,8 @@ class Bag:
     def _compare_counts(self, promised: dict[str, int]) -> None:
         found = {name: min(count, self.topics[name].count) for name, count in promised.items() if name in self.topics}
         if missing := sum(promised.values()) - sum(found.values()):
-            self.report(f"{missing} of the {sum(promised.values())} messages that {METADATA} lists are missing")
+            text = f"{missing} of the {sum(promised.values())} messages that {METADATA} lists are missing"
+            self.report(ProblemKind.DAMAGED, text)
 
     def _stream(
         self, names: set[str], convert: Callable[[Codec, bytes], Content]
@@ -201,9 +203,10 @@ class Bag:
         for name in sorted(names & self.topics.keys()):
             count = self.topics[name].count
             if given[name] < count:
-                self.report(f"only {given[name]} of the {count} messages on {name} could be read")
+                self.report(ProblemKind.DAMAGED, f"only {given[name]} of the {count} messages on {name} could be read")
             if failed := undecodable[name]:
-                self.report(f"{failed} of the {count} messages on {name} are damaged or no {self.topics[name].type}")
+                text = f"{failed} of the {count} messages on {name} are damaged or no {self.topics[name].type}"
+                self.report(ProblemKind.DAMAGED, text)
 
     def _records(self, storage: Storage, names: set[str]) -> Iterator[tuple[int, str, Codec | None, bytes]]:
         wanted = {

@@ -10,6 +10,7 @@ import numpy as np
 from social_metrics.core.arrays import Floats
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.frames import Link, MissingMounting, Mountings, Transform
+from social_metrics.core.health import ProblemKind
 from social_metrics.core.scene import ROBOT_ID, People, RobotState, Scene
 from social_metrics.core.settings import Settings
 from social_metrics.io.bags import Bag
@@ -65,7 +66,8 @@ def scenes_of_people(bag: Bag, topic: str, settings: Settings, options: InputOpt
         if pose
     ]
     if len(scenes) < (1 - _MOST_UNPLACED) * len(updates):
-        bag.report(f"{len(updates) - len(scenes)} of the {len(updates)} updates on {topic} have no pose of the robot")
+        text = f"{len(updates) - len(scenes)} of the {len(updates)} updates on {topic} have no pose of the robot"
+        bag.report(ProblemKind.UNUSED, text)
     return scenes
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.files import as_text
+from social_metrics.core.health import Problem
 from social_metrics.core.scene import Scene
 from social_metrics.core.settings import Settings
 from social_metrics.core.trajectories import Track, Trajectories
@@ -35,7 +36,7 @@ class Recording:
     name: str
     source: str  # table, recorded (our tracker's), people (another tracker's) or raw
     trajectories: Trajectories
-    problems: list[str] = field(default_factory=list)  # each is a loss of data
+    problems: list[Problem] = field(default_factory=list)  # any one makes a trial partial
     notes: list[str] = field(default_factory=list)
     tracked: list[Scene] | None = field(default=None, repr=False)
 
@@ -70,7 +71,7 @@ def load_recording(
 def bag_recording(bag: Bag, settings: Settings, options: InputOptions) -> Recording:
     """The recording shares the bag's `problems` and `notes`, so it learns of what later reading finds."""
     topic = _tracks_topic(bag, options)
-    resets: list[str] = []
+    resets: list[Problem] = []
     if topic is None:
         from social_metrics.io.tracking import BagTracker  # late: tables need none of perception
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from social_metrics.core.arrays import Floats, Ints
 from social_metrics.core.frames import rotation_2d, wrap_angle
+from social_metrics.core.health import Problem, ProblemKind
 from social_metrics.core.scene import FacingCue, People, RobotState, Scene
 from social_metrics.core.settings import Settings
 from social_metrics.core.trajectories import Track, Trajectories
@@ -21,13 +22,14 @@ _BRIDGED_STEPS = 1.5  # of its track's usual step
 _BRIDGED_TIME = 1.0  # s
 
 
-def join_runs(scenes: Sequence[Scene], settings: Settings) -> tuple[list[Scene], list[str]]:
+def join_runs(scenes: Sequence[Scene], settings: Settings) -> tuple[list[Scene], list[Problem]]:
     """Scenes whose times increase, whose ids are not reused and whose robot does not jump; and what that cost."""
     problems = []
     latest = np.maximum.accumulate([scene.t for scene in scenes])
     kept = [scene for scene, advances in zip(scenes, np.diff(latest, prepend=-math.inf) > 0, strict=True) if advances]
     if behind := sum(scene.t < newest for scene, newest in zip(scenes, latest, strict=True)):
-        problems.append(f"time runs backwards, as in a bag played in a loop: {behind} updates were left out")
+        text = f"time runs backwards, as in a bag played in a loop: {behind} updates were left out"
+        problems.append(Problem(ProblemKind.JUMP, text))
     joined: list[Scene] = []
     used: set[str] = set()
     for number, (_, members) in enumerate(itertools.groupby(kept, lambda scene: scene.run_id), start=1):
@@ -41,7 +43,8 @@ def join_runs(scenes: Sequence[Scene], settings: Settings) -> tuple[list[Scene],
             jumped = _jumped(last, run[0], settings.robot.max_speed)
             if jumped or len(last.people):
                 what = "odometry jumped" if jumped else "the tracker restarted"
-                problems.append(f"{what} after {last.t - joined[0].t:.1f} s, which splits any encounter at that time")
+                text = f"{what} after {last.t - joined[0].t:.1f} s, which splits any encounter at that time"
+                problems.append(Problem(ProblemKind.JUMP, text))
             run = _continued(last, run) if jumped else run
         joined += run
     return joined, problems
