@@ -7,25 +7,21 @@ Prints each controller's efficiency, safety and hybrid score, and writes table.c
 """
 
 import argparse
-import functools
 import itertools
-import signal
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from tqdm import tqdm
 
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.figures import save_for_print
 from social_metrics.core.settings import Settings
 from social_metrics.io.outputs import check_output_folder
 from social_metrics.io.tables.writing import aligned, shown, write_frame
-from social_metrics.sim.bis.arena import PARTNERS, SCENARIOS, draw_scripts
+from social_metrics.sim.bis.arena import PARTNERS, SCENARIOS
 from social_metrics.sim.bis.bodies import MODELS
 from social_metrics.sim.bis.plot import trade_off
-from social_metrics.sim.bis.sweep import AUTHORS, NO_CONTROLLER, TOLERATED_COLLISIONS, summary, sweep
+from social_metrics.sim.bis.sweep import AUTHORS, NO_CONTROLLER, TOLERATED_COLLISIONS, summary, sweep_cases
 
 _MAX_SCENARIOS = 400
 _HEADER = ("controller", "efficiency", "safety", "collisions", "hybrid", "at d_min, k, gain", "tolerant", "authors")
@@ -52,10 +48,7 @@ def run(arguments: argparse.Namespace, settings: Settings) -> int:
     check_output_folder(arguments.output)
     choices = (arguments.model, arguments.partner, [NO_CONTROLLER, *arguments.controller])
     cases = list(dict.fromkeys(itertools.product(*choices)))
-    # Ctrl-C is for this process to handle; in a worker it would print a traceback.
-    with ProcessPoolExecutor(initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)) as pool:
-        swept = pool.map(functools.partial(_sweep, arguments.scenarios, arguments.seed), cases)
-        sweeps = pd.concat(tqdm(swept, "sweeping", len(cases), leave=False, disable=None), ignore_index=True)
+    sweeps = sweep_cases(cases, arguments.scenarios, arguments.seed)
     table = summary(sweeps)
     write_frame(arguments.output / "table.csv", table)
     write_frame(arguments.output / "sweep.csv", sweeps)
@@ -65,10 +58,6 @@ def run(arguments: argparse.Namespace, settings: Settings) -> int:
     print(_LEGEND)
     print(f"{arguments.scenarios} scenarios of 30 s, seed {arguments.seed}. Tables and plot: {arguments.output}")
     return 0
-
-
-def _sweep(scenarios: int, seed: int, case: tuple[str, str, str]) -> pd.DataFrame:
-    return sweep(*case, draw_scripts(scenarios, seed))
 
 
 def _cells(row: Any) -> list[str]:

@@ -35,12 +35,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace, settings: Settings) -> int:
     output, kept = arguments.output, settings_to_keep(arguments)
-    earlier = Settings().changed(kept).guard
     runs = _measure(arguments, settings)
-    # One delay serves both axes, so the figures of an axis that is not measured again keep theirs.
-    calibrated = {False: earlier.calibrated_speed, True: earlier.calibrated_sideways_speed}
-    keeps_an_axis = any(speed and all(run.is_sideways != axis for run in runs) for axis, speed in calibrated.items())
-    values = braking_settings(runs, earlier.delay if keeps_an_axis else 0.0)
+    values = braking_settings(runs, Settings().changed(kept).guard)
     comment = f"Braking fitted to {len(runs)} stop(s), at {RESERVE:.0%} of the weakest deceleration."
     write_settings(output, kept | values, f"{comment}\nMeasure again when the floor, the wheels or the load change.")
 

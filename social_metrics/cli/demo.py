@@ -6,7 +6,6 @@ It needs ROS 2, and keeps to this machine and to a DDS domain of its own.
 
 import argparse
 import shutil
-import time
 from pathlib import Path
 
 from social_metrics.core.errors import SocialMetricsError
@@ -43,10 +42,7 @@ def run(arguments: argparse.Namespace, settings: Settings) -> int:
     graph = demo_graph(arguments.scenario, config, str(bag), not arguments.no_planner, seed=arguments.seed)
     print(f"Starting {len(graph.processes)} nodes on a simulated robot; their logs go to {logs}", flush=True)
     with Supervisor(graph, logs) as nodes:
-        give_up = time.monotonic() + _START_UP + _SLOWEST * duration
-        while not nodes.ended() and time.monotonic() < give_up:
-            time.sleep(0.2)
-        ended = nodes.ended()
+        ended = nodes.wait(_START_UP + _SLOWEST * duration)
     if ended != {"simulator": 0}:
         culprit = next((name for name in ended if name != "simulator"), "simulator")
         raise SocialMetricsError(f"the node {culprit} did not run to the end; see {nodes.log(culprit)}")

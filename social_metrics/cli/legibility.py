@@ -26,9 +26,9 @@ from social_metrics.core.settings import Settings
 from social_metrics.core.settings.planning import OBSERVERS
 from social_metrics.io.inputs.given_path import GivenPath, read_path
 from social_metrics.io.outputs import check_output_figure
-from social_metrics.legibility.frontier import CEILINGS, legibility_frontier, require_cost_ratio
-from social_metrics.legibility.measure import measure, measure_legibility
-from social_metrics.legibility.proposals import judge, prompt, ranking
+from social_metrics.legibility.frontier import CEILINGS, frontier_report, legibility_frontier, require_cost_ratio
+from social_metrics.legibility.measure import measure
+from social_metrics.legibility.proposals import judge, prompt
 from social_metrics.legibility.world import World, load_world, shipped_worlds
 
 
@@ -101,22 +101,7 @@ def _frontier(world: World, arguments: argparse.Namespace, settings: Settings) -
         from social_metrics.legibility.plots import plot_frontier
 
         plot_frontier(world, points, settings.legibility, arguments.plot)
-    rows, entrants = [], []
-    for point in points:
-        nothing = {"legibility": None, "feasible": False, "reason": "no path this short avoids the keep-out zones"}
-        rows.append({"ceiling": point.ceiling, "respects_keep_out": point.respects_keep_out})
-        rows[-1] |= point.best.summary() if point.best else nothing
-        if point.best:
-            seen = (settings.changed({"legibility.observer": name}) for name in OBSERVERS)
-            results = [measure_legibility(world, point.best.path, each) for each in seen]
-            rows[-1]["legibility_by_observer"] = values = {each.observer: each.legibility for each in results}
-            entrants.append((f"{point.ceiling:g}" + " outside keep-out" * point.respects_keep_out, values))
-    return {
-        "observer": settings.legibility.observer,
-        "trust_region": settings.legibility.trust_region,
-        "ranking": ranking(entrants),
-        "frontier": rows,
-    }
+    return frontier_report(world, points, settings)
 
 
 def _print(result: dict[str, Any]) -> None:

@@ -11,21 +11,15 @@ import argparse
 import dataclasses
 import math
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import numpy as np
-
 from social_metrics.cli.options import add_sensor_options, input_options, warn
-from social_metrics.core.scene import ROBOT_ID, Scene
 from social_metrics.core.settings import Settings
 from social_metrics.io.bags import Bag
 from social_metrics.io.outputs import check_output_file
-from social_metrics.io.tables import write_table
-from social_metrics.io.tracking import BagTracker
-
-_COLUMNS = ("t", "id", "x", "y", "vx", "vy", "yaw", "position_std", "velocity_std", "lidar_age", "camera_age")
+from social_metrics.io.tracking import BagTracker, write_scenes
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,10 +32,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace, settings: Settings) -> int:
     check_output_file(arguments.output, arguments.bag, *arguments.config)
     options = dataclasses.replace(input_options(arguments), causal=not arguments.smooth)
-    people: set[str] = set()
     with Bag(arguments.bag) as bag, _progress(bag) as progress:
         tracker = BagTracker(bag, settings, options)
-        write_table(arguments.output, _COLUMNS, _rows(tracker.scenes(progress), people))
+        people = write_scenes(arguments.output, tracker.scenes(progress))
     warn(bag.path, [*bag.problems, *tracker.resets()])
     count = "1 person" if len(people) == 1 else f"{len(people)} people"
     print(f"{arguments.output}: {count}, {'smoothed' if arguments.smooth else 'causal'}")
@@ -57,15 +50,3 @@ def _progress(bag: Bag) -> Iterator[Callable[[float], object] | None]:
 
     with tqdm(desc="tracking", total=math.ceil(bag.end - bag.start), unit="s", leave=False) as bar:
         yield lambda done: bar.update(int(done) - bar.n)
-
-
-def _rows(scenes: Iterable[Scene], seen: set[str]) -> Iterator[Sequence[object]]:
-    for scene in scenes:
-        robot, people = scene.robot, scene.people
-        if robot:
-            yield scene.t, ROBOT_ID, *robot.position, *robot.velocity, robot.yaw, *[None] * 4
-        seen.update(people.ids)
-        deviations = np.sqrt(np.einsum("nii->ni", people.covariance).reshape(-1, 2, 2).mean(axis=2))
-        columns = [people.position, people.velocity, people.body_yaw, deviations, people.lidar_age, people.camera_age]
-        for name, values in zip(people.ids, np.column_stack(columns).tolist(), strict=True):
-            yield scene.t, name, *(None if math.isinf(value) else value for value in values)

@@ -1,17 +1,22 @@
-"""Perception over the raw sensor topics of a bag."""
+"""Perception over the raw sensor topics of a bag, and its result as a track table."""
 
+import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
 
 from social_metrics.core.detections import Detections
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.frames import Link
 from social_metrics.core.health import Finding, Problem, ProblemKind
-from social_metrics.core.scene import Scene
+from social_metrics.core.scene import ROBOT_ID, Scene
 from social_metrics.core.settings import Settings
 from social_metrics.io.bags import Bag
 from social_metrics.io.input_options import InputOptions
 from social_metrics.io.sensor_topics import not_the_cameras, packet_remedy
+from social_metrics.io.tables import write_table
 from social_metrics.pipeline.detector import CameraStage, DetectorStage
 from social_metrics.pipeline.tracker import TrackerStage
 from social_metrics.wire.cloud import CLOUD, decode_cloud
@@ -19,6 +24,7 @@ from social_metrics.wire.common import Message
 from social_metrics.wire.odometry import ODOMETRY, TRANSFORMS, decode_links, decode_odometry
 from social_metrics.wire.zed import OBJECTS_TYPES, decode_bodies
 
+_COLUMNS = ("t", "id", "x", "y", "vx", "vy", "yaw", "position_std", "velocity_std", "lidar_age", "camera_age")
 _EDGE_FRAMES = 5  # frames lost at a bag's ends, where its topics start and stop unevenly, are not worth a warning
 
 
@@ -140,3 +146,22 @@ def _find_inputs(bag: Bag, options: InputOptions) -> dict[str, str]:
 def _only_candidate(bag: Bag, type_name: str) -> str | None:
     others = not_the_cameras(bag.named(type_name))
     return others[0] if len(others) == 1 else None
+
+
+def write_scenes(path: Path, scenes: Iterable[Scene]) -> set[str]:
+    """Write a row for the robot and for each person of each scene, and return the people's ids."""
+    seen: set[str] = set()
+    write_table(path, _COLUMNS, _rows(scenes, seen))
+    return seen
+
+
+def _rows(scenes: Iterable[Scene], seen: set[str]) -> Iterator[Sequence[object]]:
+    for scene in scenes:
+        robot, people = scene.robot, scene.people
+        if robot:
+            yield scene.t, ROBOT_ID, *robot.position, *robot.velocity, robot.yaw, *[None] * 4
+        seen.update(people.ids)
+        deviations = np.sqrt(np.einsum("nii->ni", people.covariance).reshape(-1, 2, 2).mean(axis=2))
+        columns = [people.position, people.velocity, people.body_yaw, deviations, people.lidar_age, people.camera_age]
+        for name, values in zip(people.ids, np.column_stack(columns).tolist(), strict=True):
+            yield scene.t, name, *(None if math.isinf(value) else value for value in values)

@@ -6,15 +6,18 @@ evolution strategy with covariance adaptation (CMA-ES), which needs none, and sc
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from social_metrics.core.arrays import Floats
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.core.settings import Settings
+from social_metrics.core.settings.planning import OBSERVERS
 from social_metrics.core.vectors import norm
-from social_metrics.legibility.measure import PathLegibility, measure, resample, step_count
+from social_metrics.legibility.measure import PathLegibility, measure, measure_legibility, resample, step_count
 from social_metrics.legibility.observer import Observer, legibility_of
+from social_metrics.legibility.proposals import ranking
 from social_metrics.legibility.roadmap import CostToGo, Roadmap, path_length, without_repeats
 from social_metrics.legibility.world import World
 
@@ -197,3 +200,24 @@ def _evolve(merit: Callable[[Floats], Floats], mean: Floats, first_spread: float
         pull = np.sqrt(spread_rate * (2 - spread_rate) * parents) * weights @ noise[fittest]
         drift = (1 - spread_rate) * drift + pull
         spread *= np.exp(spread_rate / (1 + spread_rate) * (np.linalg.norm(drift) / np.sqrt(size - 0.5) - 1))
+
+
+def frontier_report(world: World, points: Sequence[FrontierPoint], settings: Settings) -> dict[str, Any]:
+    """A row for each point of a frontier, and how each observer ranks their paths."""
+    rows: list[dict[str, Any]] = []
+    entrants = []
+    for point in points:
+        nothing = {"legibility": None, "feasible": False, "reason": "no path this short avoids the keep-out zones"}
+        rows.append({"ceiling": point.ceiling, "respects_keep_out": point.respects_keep_out})
+        rows[-1] |= point.best.summary() if point.best else nothing
+        if point.best:
+            seen = (settings.changed({"legibility.observer": name}) for name in OBSERVERS)
+            results = [measure_legibility(world, point.best.path, each) for each in seen]
+            rows[-1]["legibility_by_observer"] = values = {each.observer: each.legibility for each in results}
+            entrants.append((f"{point.ceiling:g}" + " outside keep-out" * point.respects_keep_out, values))
+    return {
+        "observer": settings.legibility.observer,
+        "trust_region": settings.legibility.trust_region,
+        "ranking": ranking(entrants),
+        "frontier": rows,
+    }

@@ -13,6 +13,7 @@ from social_metrics.core.arrays import Floats
 from social_metrics.core.errors import MalformedMessage, SocialMetricsError
 from social_metrics.core.frames import MissingMounting, Mountings
 from social_metrics.core.settings import Settings
+from social_metrics.core.settings.guard import GuardSettings
 from social_metrics.io.bags import Bag
 from social_metrics.safety.guard.kinematics import Points, Twist
 from social_metrics.wire.guard import decode_command
@@ -71,8 +72,12 @@ def measure_stops(bag: Bag, settings: Settings, scans: str, commands: str) -> tu
     return runs, skipped
 
 
-def braking_settings(runs: list[BrakingRun], least_delay: float = 0.0) -> dict[str, float]:
+def braking_settings(runs: list[BrakingRun], earlier: GuardSettings) -> dict[str, float]:
     """Settings by which no measured stop is longer than the guard expects."""
+    # One delay serves both axes, so the figures of an axis that is not measured again keep theirs.
+    calibrated = {False: earlier.calibrated_speed, True: earlier.calibrated_sideways_speed}
+    keeps_an_axis = any(speed and all(run.is_sideways != axis for run in runs) for axis, speed in calibrated.items())
+    least_delay = earlier.delay if keeps_an_axis else 0.0
     # A slow stop is over within a scan or two, and so says little about how delay and braking share it.
     delay = float(np.average([run.delay for run in runs], weights=[run.speed**2 for run in runs]))
     values = {"guard.delay": math.ceil(100 * max(delay, least_delay)) / 100}

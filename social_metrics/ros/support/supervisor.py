@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -55,3 +56,10 @@ class Supervisor:
     def ended(self) -> dict[str, int]:
         """The exit status of each node that has ended."""
         return {name: status for name, child in self.running.items() if (status := child.poll()) is not None}
+
+    def wait(self, timeout: float) -> dict[str, int]:
+        """As `ended`, once a node has ended or that many seconds have passed."""
+        give_up = time.monotonic() + timeout
+        while not self.ended() and time.monotonic() < give_up:
+            time.sleep(0.2)
+        return self.ended()

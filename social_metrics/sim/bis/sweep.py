@@ -1,17 +1,21 @@
 """The benchmark's scores: for each tuning of a sweep, and for each controller."""
 
+import functools
 import itertools
-from collections.abc import Iterable
+import signal
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from tqdm import tqdm
 
 from social_metrics.core.arrays import Floats
 from social_metrics.metrics.classic import bis_safety
 from social_metrics.safety.controllers.bases import norm
 from social_metrics.safety.controllers.laws import Tuning
-from social_metrics.sim.bis.arena import Frame, Script, play
+from social_metrics.sim.bis.arena import Frame, Script, draw_scripts, play
 
 COLLISION_DISTANCE = 1.0  # m
 # The authors' code calls a tuning safe with fewer collisions than this in a scenario, on average.
@@ -72,6 +76,18 @@ def sweep(model: str, partner: str, controller: str, scripts: list[Script]) -> p
     case = pd.DataFrame({"model": model, "partner": partner, "controller": controller}, index=range(len(tunings)))
     parts = [case, pd.DataFrame(tunings, columns=Tuning._fields), scores(play(model, partner, law, tunings, scripts))]
     return pd.concat(parts, axis=1)
+
+
+def sweep_cases(cases: Sequence[tuple[str, str, str]], scenarios: int, seed: int) -> pd.DataFrame:
+    """The sweep of each model, partner and controller, spread over all cores."""
+    # Ctrl-C is for this process to handle; in a worker it would print a traceback.
+    with ProcessPoolExecutor(initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)) as pool:
+        swept = pool.map(functools.partial(_sweep_case, scenarios, seed), cases)
+        return pd.concat(tqdm(swept, "sweeping", len(cases), leave=False, disable=None), ignore_index=True)
+
+
+def _sweep_case(scenarios: int, seed: int, case: tuple[str, str, str]) -> pd.DataFrame:
+    return sweep(*case, draw_scripts(scenarios, seed))
 
 
 def hybrid(swept: pd.DataFrame) -> pd.DataFrame:
