@@ -16,9 +16,9 @@ from social_metrics.core.frames import Transform
 from social_metrics.core.settings import Settings
 from social_metrics.perception.lidar.detector import Detector
 from social_metrics.pipeline.tracker import TrackerStage
-from social_metrics.wire.cloud import CLOUD, decode_cloud, encode_cloud
+from social_metrics.wire.cloud import CLOUD, decode_cloud
 from social_metrics.wire.layouts import build
-from testbed.scans import load_sequence, single_scans, write_bag
+from testbed.scans import encode_cloud, load_sequence, single_scans, write_bag
 
 LAB = ("vlp16_lab/one_walker", "vlp16_lab/two_people")
 BLOCK = 5  # calls in a row, before the other side has its turn

@@ -11,7 +11,8 @@ import numpy as np
 from social_metrics.core.frames import Link, Transform
 from social_metrics.core.odometry import Odometry
 from social_metrics.io.bags import BagWriter
-from social_metrics.wire.cloud import CLOUD, encode_cloud
+from social_metrics.wire.cloud import CLOUD
+from social_metrics.wire.common import header_fields
 from social_metrics.wire.layouts import serialize
 from social_metrics.wire.links import encode_links
 from social_metrics.wire.odometry import ODOMETRY, TRANSFORMS, encode_odometry
@@ -19,6 +20,7 @@ from testbed.recordings import recording
 
 SEQUENCES = {"vlp16_lab/one_walker": 0.9, "vlp16_lab/two_people": 0.9, "navwareset_lidar": 2.2}
 FRAME = "velodyne"
+FLOAT32 = 7  # a PointField's datatype
 
 
 @dataclass(frozen=True)
@@ -149,3 +151,16 @@ def _nuscenes(path):
     labels = np.genfromtxt(path.with_name("labels.csv"), delimiter=",", names=True, dtype=None, encoding="utf-8")
     people = labels[labels["class"] == "pedestrian"]
     return Scan(_points(path, 5), 1.84, np.column_stack([people["x"], people["y"]]), _places([]))
+
+
+def encode_cloud(t, frame, points):
+    """A cloud of x, y and z alone, from points of shape (n, 3)."""
+    return {
+        "header": header_fields(t, frame),
+        "height": 1,
+        "width": len(points),
+        "fields": [{"name": axis, "offset": 4 * i, "datatype": FLOAT32, "count": 1} for i, axis in enumerate("xyz")],
+        "point_step": 12,
+        "row_step": 12 * len(points),
+        "data": np.ascontiguousarray(points, "<f4").reshape(-1).view(np.uint8),
+    }

@@ -8,12 +8,11 @@ from numpy.typing import NDArray
 from social_metrics.core.arrays import Floats
 from social_metrics.core.errors import MalformedMessage
 from social_metrics.core.sensors import Cloud
-from social_metrics.wire.common import Fields, Message, header_fields, seconds
+from social_metrics.wire.common import Message, seconds
 
 CLOUD = "sensor_msgs/msg/PointCloud2"
 
 _DATATYPES = {1: "i1", 2: "u1", 3: "i2", 4: "u2", 5: "i4", 6: "u4", 7: "f4", 8: "f8"}
-_FLOAT32 = 7
 _TIME_FIELDS = ("time", "t", "timestamp", "time_stamp", "offset_time")
 _LONGEST_SWEEP = 1.0  # s
 _NANOSECOND = 1e-9
@@ -30,19 +29,6 @@ def decode_cloud(message: Message) -> Cloud:
     x, y, z = (_column(message, fields[axis]) for axis in "xyz")
     timed = next((fields[name] for name in _TIME_FIELDS if name in fields), None)
     return Cloud(t, frame, x, y, z, None if timed is None else _point_times(_column(message, timed), t))
-
-
-def encode_cloud(t: float, frame: str, points: Floats) -> Fields:
-    """A cloud of x, y and z alone, from points of shape (n, 3)."""
-    return {
-        "header": header_fields(t, frame),
-        "height": 1,
-        "width": len(points),
-        "fields": [{"name": axis, "offset": 4 * i, "datatype": _FLOAT32, "count": 1} for i, axis in enumerate("xyz")],
-        "point_step": 12,
-        "row_step": 12 * len(points),
-        "data": np.ascontiguousarray(points, "<f4").reshape(-1).view(np.uint8),
-    }
 
 
 def _column(message: Message, field: Message) -> NDArray[Any]:

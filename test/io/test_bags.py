@@ -18,11 +18,12 @@ from rosbags.highlevel import AnyReader
 
 from social_metrics.core.errors import SocialMetricsError
 from social_metrics.io.bags import Bag, BagWriter, Qos
-from social_metrics.wire.cloud import CLOUD, encode_cloud
+from social_metrics.wire.cloud import CLOUD
 from social_metrics.wire.layouts import serialize
 from social_metrics.wire.odometry import ODOMETRY, TRANSFORMS
 from testbed.bag_formats import START, humble_bag, humble_database, mcap_file, nanoseconds, our_bag, ros1_bag
 from testbed.recordings import recording
+from testbed.scans import encode_cloud
 
 TEXT = "std_msgs/msg/String"
 TEXTS = [(f"/topic{k % 2}", TEXT, START + k / 10, {"data": f"text {k} " * 40}) for k in range(200)]

@@ -11,13 +11,13 @@ import numpy as np
 from social_metrics.cli.main import main
 from social_metrics.core.odometry import Odometry
 from social_metrics.ros.support.node import LATCHED
-from social_metrics.wire.cloud import CLOUD, encode_cloud
+from social_metrics.wire.cloud import CLOUD
 from social_metrics.wire.common import seconds
 from social_metrics.wire.engagement import ENGAGEMENT
 from social_metrics.wire.metrics import COMFORT, CONFLICTS
 from social_metrics.wire.odometry import ODOMETRY, TRANSFORMS, encode_odometry
 from social_metrics.wire.scene import PEDESTRIANS, decode_scene
-from testbed.scans import FRAME, load_sequence, sequence_messages, write_bag
+from testbed.scans import FRAME, encode_cloud, load_sequence, sequence_messages, write_bag
 
 
 def every(period, action):

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from social_metrics.core.errors import MalformedMessage
-from social_metrics.wire.cloud import CLOUD, decode_cloud, encode_cloud
+from social_metrics.wire.cloud import CLOUD, decode_cloud
 from social_metrics.wire.common import header_fields
 from social_metrics.wire.layouts import build
+from testbed.scans import encode_cloud
 
 POINTS = np.random.default_rng(0).normal(0, 5, (600, 3)).astype(np.float32)
 SWEEP = np.linspace(0, 0.1, len(POINTS))
