@@ -9,6 +9,7 @@ from social_metrics.core.health import Level
 from social_metrics.core.settings import Settings
 from social_metrics.core.settings.declaration import SettingError
 from social_metrics.safety.guard.base_status import BaseStatus
+from social_metrics.safety.guard.decision import CYCLE
 from testbed.guard_rig import BEAMS, CALIBRATED, STEP, Rig, ranges_with, scan_of, seeing, under_way
 
 CLEAR, OBSTACLE = ("clear", ""), ("stop", "obstacle")
@@ -162,6 +163,22 @@ def test_a_scan_is_stale_within_350_ms_and_the_guard_recovers():
     rig = under_way()
     assert rig.after(0.26, scan=lambda t: None) == ("stop", "scan_stale")  # the last came 0.1 s before
     assert rig.after(1.5) == CLEAR
+
+
+@pytest.mark.parametrize(
+    ("silence", "timeout", "outcome"),
+    [
+        ({"scan": lambda t: None}, 0.32, ("stop", "scan_stale")),
+        ({"measured": None}, 0.32, ("stop", "odometry_stale")),
+        ({"command": None}, 0.3, ("idle", "no_command")),
+    ],
+)
+def test_each_default_time_out_acts_within_a_cycle_and_not_before(silence, timeout, outcome):
+    rig = under_way()
+    rig.run(CYCLE)  # in which every input comes
+    *before, _, after = rig.run(timeout + CYCLE, **silence)
+    assert {(each.state, each.reason) for each in before} == {CLEAR}
+    assert (after.state, after.reason, after.command) == (*outcome, (0, 0, 0))
 
 
 def test_a_mounting_that_comes_late_opens_it():

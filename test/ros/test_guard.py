@@ -1,5 +1,9 @@
-"""The guard's processes over DDS. Each wait is for a lasting state, so a stalled machine only makes it longer."""
+"""The guard's processes over DDS. Each wait is for a lasting state, so a stalled machine only makes it longer.
 
+One test times the default time-outs. The others stretch them, so that no stall adds a stop of its own.
+"""
+
+import contextlib
 import itertools
 import math
 import shutil
@@ -7,6 +11,8 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
+from unittest import mock
 
 import pytest
 from rclpy.serialization import deserialize_message
@@ -16,6 +22,7 @@ from social_metrics.core.odometry import Odometry
 from social_metrics.io.bags import Bag
 from social_metrics.ros.support.messages import build, message_class
 from social_metrics.ros.support.node import STATIC_TRANSFORMS
+from social_metrics.safety.guard.decision import CYCLE
 from social_metrics.wire.common import seconds, stamp_fields
 from social_metrics.wire.guard import BASE_STATUS, BOOL, GUARD_STATE, GUARD_TRACKS, TWIST, TWIST_STAMPED
 from social_metrics.wire.odometry import ODOMETRY, TRANSFORMS, encode_odometry, twist_fields
@@ -29,11 +36,12 @@ from testbed.recordings import recording
 class Robot:
     """Feeds the guard while a test waits, and collects what it sends."""
 
-    def __init__(self, live, parameters, twist_type=TWIST):
+    def __init__(self, live, parameters, twist_type=TWIST, timeouts=PATIENT_GUARD):
         self.live, self.legs, self.command = live, (), (0.5, 0.0, 0.0)
         self.ranges = lambda: ranges_with(*self.legs)
+        self.has_odometry = True
         self._is_stamped = twist_type == TWIST_STAMPED
-        self.process = live.start("guard", PATIENT_GUARD | parameters)
+        self.process = live.start("guard", timeouts | parameters)
         self.sent = live.collect(twist_type, "cmd_vel_out")
         self.estop, self.lock = live.collect(BOOL, "estop"), live.collect(BOOL, "lock")
         self.states = live.collect(GUARD_STATE, "guard")
@@ -43,9 +51,11 @@ class Robot:
     def feed(self):
         if self.ranges:
             self._scans.publish(scan_fields(self.ranges(), time.time()))
-        self._odometry.publish(encode_odometry(Odometry(time.time(), 0, 0, 0, 0, 0, 0)))
-        twist = twist_fields(*self.command)
-        self._commands.publish({"twist": twist} if self._is_stamped else twist)
+        if self.has_odometry:
+            self._odometry.publish(encode_odometry(Odometry(time.time(), 0, 0, 0, 0, 0, 0)))
+        if self.command:
+            twist = twist_fields(*self.command)
+            self._commands.publish({"twist": twist} if self._is_stamped else twist)
 
     def wait(self, condition, what):
         return self.live.wait(condition, what, meanwhile=self.feed)
@@ -98,6 +108,40 @@ def test_it_passes_stops_and_fails_closed(live):
     robot.reaches("stop", "guard_down")
     assert robot.process.wait(60) == 0
     robot.wait(lambda: robot.speeds()[-1] == 0, "a last zero")
+
+
+def test_the_default_time_outs_act_on_time(live):
+    """By the nodes' own stamps. A stall or a lost message spoils only one try, and a wrong time-out spoils all."""
+    live.start("guard_backstop")
+    robot = Robot(live, CENTRED | {"guard.clear_interval": 0.1, "guard.ramp": 10.0}, timeouts={})
+
+    def without(feed):
+        return mock.patch.object(robot, feed, None)
+
+    @contextlib.contextmanager
+    def hung():
+        robot.process.send_signal(signal.SIGSTOP)
+        yield
+        robot.process.send_signal(signal.SIGCONT)
+
+    def acts_after(timeout, failure, state, reason):
+        robot.reaches("clear")
+        start = time.time()
+        robot.feed()
+        with failure():
+            delay = seconds(robot.reaches(state, reason).header.stamp) - start
+            robot.streams(0.0)
+        print(f"{state} {reason} after {delay:.3f} s")
+        return timeout - 2 * CYCLE < delay < timeout + 4 * CYCLE
+
+    for case in (
+        (0.32, partial(without, "ranges"), "stop", "scan_stale"),
+        (0.32, partial(without, "has_odometry"), "stop", "odometry_stale"),
+        (0.3, partial(without, "command"), "idle", "no_command"),
+        (0.2, hung, "stop", "guard_down"),
+    ):
+        # Twice in a row, since a stall could make one that is too short look right.
+        live.wait(lambda case=case: acts_after(*case) and acts_after(*case), f"{case[-1]} on time", timeout=180)
 
 
 def test_it_publishes_what_it_follows_and_why_that_slows_it(live):
