@@ -57,7 +57,12 @@ def fit_scanner(views: Sequence[tuple[Floats, Scan]], declared: Transform) -> Sc
     upright, mirrored = (
         (_ROUGHLY - distances(turns * each[voters], layer[voters])).mean(axis=1) for each in (places, places.conj())
     )
-    if upright.max() < _AS_GOOD**3 * mirrored.max():
+    # By all points: in a room that is nearly symmetric, too few of the voters tell the two apart.
+    best_upright, best_mirrored = (
+        (_ROUGHLY - distances(turns[scores.argmax()] * each, layer)).mean()
+        for each, scores in ((places, upright), (places.conj(), mirrored))
+    )
+    if best_upright < _AS_GOOD**2 * best_mirrored:
         raise MirroredScan("the 2D LiDAR's scan is the mirror image of the cloud; change its roll by 3.1416")
     guess = min(_GUESSES[upright >= _AS_GOOD * upright.max()], key=abs)
     x, y, yaw = _refined(tree, places, layer, guess)
