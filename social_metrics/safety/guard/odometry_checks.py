@@ -12,6 +12,8 @@ from social_metrics.safety.guard.kinematics import Twist
 _NOISE_READINGS = 25
 _JITTERING = 0.5  # share of the readings at which the acceleration's change turns round; noise has three in four
 _CHANCE_REPEATS = 0.2  # share of the readings
+_PERIODIC = 0.6  # share of the readings
+_STEP_LENGTHS = (2, 3, 4)  # readings for each command
 _FEWEST_REPEATS, _SHORTEST_REPEAT = 10, 0.25  # readings and seconds
 _SPAN = 0.15  # s over which pose and twist are compared
 _SPANS = 3  # in a row, so that a jump of the pose does not count
@@ -53,7 +55,9 @@ class TwistRepeats:
         changes = np.diff(np.array(self._before), axis=0)
         bends = np.diff(changes, axis=0)
         jitters = (bends[1:] * bends[:-1] < -1e-12).mean(axis=0).max() >= _JITTERING
-        return bool(jitters and (~changes.any(axis=1)).mean() <= _CHANCE_REPEATS)
+        # A simulated base follows a ramp of commands in steps, which jitter too, but in a pattern that repeats.
+        is_periodic = any(np.isclose(changes[n:], changes[:-n]).all(axis=1).mean() > _PERIODIC for n in _STEP_LENGTHS)
+        return bool(jitters and not is_periodic and (~changes.any(axis=1)).mean() <= _CHANCE_REPEATS)
 
 
 class PoseCheck:
