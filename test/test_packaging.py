@@ -27,6 +27,7 @@ def test_colcon_installs_every_part_of_the_package():
     assert parts <= set(words)
 
 
+@pytest.mark.needs_tools
 def test_a_wheel_holds_everything_and_works_from_any_folder(tmp_path):
     pytest.importorskip("build", reason="the wheel is built in the environment with current numpy only")
     source = tmp_path / "source"

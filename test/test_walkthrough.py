@@ -11,6 +11,7 @@ from social_metrics.cli.main import main
 ROOT = Path(__file__).parent.parent
 
 
+@pytest.mark.slow
 def test_the_walkthrough_runs_as_written_and_finds_what_it_says(tmp_path, monkeypatch):
     page = (ROOT / "docs" / "walkthrough.md").read_text()
     monkeypatch.chdir(tmp_path)

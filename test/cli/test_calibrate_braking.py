@@ -65,6 +65,7 @@ def random_sweep(random):
 
 
 @pytest.mark.parametrize("seed", range(30))
+@pytest.mark.slow
 def test_no_way_of_sweeping_listing_or_stamping_gives_too_short_a_delay(tmp_path, seed):
     random = np.random.default_rng(seed)
     sweep, speed = random_sweep(random), random.uniform(1, 2.8)
@@ -76,6 +77,7 @@ def test_no_way_of_sweeping_listing_or_stamping_gives_too_short_a_delay(tmp_path
 
 @pytest.mark.parametrize("speed", [1.0, 2.8])
 @pytest.mark.parametrize("sweep", [Sweep(), Sweep(turning=1, stamp=1), Sweep(arrives_at_its_stamp=True)])
+@pytest.mark.slow
 def test_a_sweep_that_begins_straight_ahead_gives_the_true_delay(tmp_path, sweep, speed):
     assert calibrate(tmp_path, "bag", swept_stops(sweep, speed)) == 0
     assert DELAY <= load_settings(tmp_path / "out.yaml").guard.delay <= DELAY + 0.04

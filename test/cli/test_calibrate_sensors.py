@@ -11,6 +11,7 @@ def calibrate(bag, output, *more):
     return main(["calibrate", "sensors", str(bag), "-o", str(output), *map(str, more)])
 
 
+@pytest.mark.slow
 def test_planted_errors_are_recovered_and_other_settings_kept(tmp_path, capsys):
     scenario = planted_walk(1, duration=50).changed({"rig.lidar": "ouster"})
     output = tmp_path / "sensors.yaml"
@@ -34,6 +35,7 @@ def test_planted_errors_are_recovered_and_other_settings_kept(tmp_path, capsys):
         ({"outages": (Outage("points"),)}, "holds no PointCloud2"),
     ],
 )
+@pytest.mark.slow
 def test_a_recording_that_fixes_too_little_is_refused(tmp_path, capsys, changes, cause):
     bag = record(planted_walk(0, duration=2.5).changed(changes), tmp_path / "walk")
     assert calibrate(bag, tmp_path / "sensors.yaml") == 1
@@ -42,6 +44,7 @@ def test_a_recording_that_fixes_too_little_is_refused(tmp_path, capsys, changes,
     assert not (tmp_path / "sensors.yaml").exists()
 
 
+@pytest.mark.slow
 def test_a_walk_along_one_line_is_refused_though_its_laps_agree(tmp_path, capsys):
     steps = (Step(to=(3, -2)), Step(to=(3, 2)))
     scenario = planted_walk(0, duration=25).changed({"people.walker.steps": steps})

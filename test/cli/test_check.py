@@ -81,6 +81,7 @@ def check(tmp_path, capsys):
 
 
 @pytest.mark.parametrize("changes", [{"duration": 15}, STRAFING, {"rig.lidar": "ouster", "rig.scanner": "ld19"}])
+@pytest.mark.slow
 def test_a_sound_set_up_passes(check, tmp_path, changes):
     status, lines = check(changes, options=["--draw", str(tmp_path / "zones.svg")])
     assert (status, lines[-1]) == (0, "Errors: 0. Warnings: 0."), lines
@@ -116,6 +117,7 @@ MISTAKES = {
 
 
 @pytest.mark.parametrize("mistake", MISTAKES)
+@pytest.mark.slow
 def test_a_planted_mistake_is_named_and_nothing_else(check, mistake):
     changes, edit, subject, words = MISTAKES[mistake]
     status, lines = check(changes, edit)
@@ -140,6 +142,7 @@ def without_a_twist(reading):
         ({}, without_a_twist, "odometry_inconsistent"),
     ],
 )
+@pytest.mark.slow
 def test_the_scans_are_held_against_odometry_without_a_3d_lidar(check, changes, edit, words):
     lines = check({**STRAFING, "outages": (Outage("points"),), **changes}, edit)[1]
     (line,) = [line for line in lines if "scan and motion" in line]
@@ -157,6 +160,7 @@ def test_a_static_link_that_was_replaced_is_no_second_parent(check):
     assert check({}, first_attached_elsewhere)[0] == 0
 
 
+@pytest.mark.slow
 def test_a_mounting_under_another_frame_name_is_named(check, tmp_path):
     (tmp_path / "robot.yaml").write_text("mountings: {lidar: [0, 0, 0.8, 0, 0, 0], lidar_frame: os_lidar}")
     status, lines = check({}, options=["--config", str(tmp_path / "robot.yaml")])
@@ -179,6 +183,7 @@ def test_stamps_from_the_future_are_said_to_be(check):
     assert any("/velodyne_points arrives 0.30 s before its stamp" in line for line in lines), lines
 
 
+@pytest.mark.slow
 def test_a_lidar_on_a_tall_mast_is_blind_abreast(check):
     _, lines = check({"rig.lidar_mounting": (0, 0, 2.0, 0, 0, 0)})
     # The fourth of the searched heights, 1.4 m, enters a 15 degree cone at 0.6 m / tan 15 = 2.24 m.

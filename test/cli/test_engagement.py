@@ -78,6 +78,7 @@ def test_conversation_groups_of_the_cocktail_party(tmp_path):
 
 
 @pytest.mark.parametrize(("name", "least"), [("eth", 0.85), ("zara01", 0.85), ("students03", 0.75)])
+@pytest.mark.slow
 def test_walking_groups_from_positions_alone(name, least, tmp_path):
     frames = eth_ucy(recording("eth_ucy", name))
     assert group_f1(frames, found_by_command(frames, tmp_path)) >= least

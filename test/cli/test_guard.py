@@ -101,6 +101,7 @@ def test_two_scan_topics_are_listed_and_a_bag_without_inputs_is_refused(tmp_path
     assert not (tmp_path / "out.csv").exists()
 
 
+@pytest.mark.slow
 def test_real_scans_cause_no_fault(tmp_path):
     bag = shutil.copytree(recording("rosbag2_robot", "macfirst_floor_take_2"), tmp_path / "bag")
     stops = [row["reason"] for row in decide(bag, tmp_path) if row["state"] == "stop"]
@@ -108,6 +109,7 @@ def test_real_scans_cause_no_fault(tmp_path):
     assert len(stops) < 200
 
 
+@pytest.mark.slow
 def test_real_scans_with_error_codes_and_the_vehicle_in_view_are_not_blind(tmp_path):
     (tmp_path / "robot.yaml").write_text("mountings: {scanner: [0, 0, 0.2, 0, 0, 0]}")
     options = "--scan-topic", "/left_scan", "--stationary", "--config", str(tmp_path / "robot.yaml")

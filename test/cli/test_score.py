@@ -239,12 +239,14 @@ def camera_pass():
 
 
 @pytest.mark.parametrize("package", OBJECTS_TYPES)
+@pytest.mark.slow
 def test_a_humble_bag_without_layouts_is_scored_past_an_unknown_topic(package, camera_pass, tmp_path):
     messages = [(topic, package if kind in OBJECTS_TYPES else kind, t, data) for topic, kind, t, data in camera_pass]
     row = score(humble_bag(tmp_path / "bag", [*messages, ("/bump", "vendor/msg/Bump", START, b"\0\1\0\0")], 2))["bag"]
     assert (row["status"], row["source"], row["kind"]) == ("ok", "raw", "head_on")
 
 
+@pytest.mark.slow
 def test_static_transforms_count_wherever_they_are_and_their_absence_is_named(camera_pass, tmp_path, capsys):
     static = [message for message in camera_pass if message[0] == "/tf_static"]
     others = [message for message in camera_pass if message[0] != "/tf_static"]

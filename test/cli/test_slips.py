@@ -94,6 +94,7 @@ def test_a_trial_folder_of_a_newer_format_is_refused(capsys):
     assert "was written by a newer release" in refusal(capsys, "trial day --withdraw P01")
 
 
+@pytest.mark.slow
 def test_names_keep_their_letters_in_an_ascii_locale():
     def run(command):
         words = [sys.executable, "-m", "social_metrics", *command.split()]

@@ -98,6 +98,7 @@ def test_a_lidar_clock_is_named_with_its_offset_and_a_setting_mends_it(track, me
     assert track(shifted, "--config", tmp_path / "clock.yaml") == track(messages)
 
 
+@pytest.mark.slow
 def test_real_scans_as_a_bag_need_no_heavy_import(tmp_path):
     sequence, output = load_sequence("vlp16_lab/two_people"), tmp_path / "tracks.csv"
     command = ["-X", "importtime", "-m", "social_metrics", "track", write_bag(tmp_path / "bag", sequence), "-o", output]

@@ -55,6 +55,7 @@ def test_rings_on_the_walls_of_a_small_room_are_no_floor():
         fit_floor(sweep(round_room(2.2))[0], LIDAR)
 
 
+@pytest.mark.slow
 def test_the_floor_of_a_real_room_is_at_the_stated_height():
     recording("vlp16_lab", "one_walker")
     sequence = load_sequence("vlp16_lab/one_walker")
@@ -79,6 +80,7 @@ def test_any_yaw_of_the_scanner_is_found(maker, yaw):
         (Scenario(), {}, "sees too little"),
     ],
 )
+@pytest.mark.slow
 def test_a_scan_that_fixes_no_yaw_is_refused(scenario, changes, text):
     points, scan = sweep(scenario, **changes)
     with pytest.raises(Undetermined, match=text):

@@ -66,6 +66,7 @@ moment = st.tuples(
 
 @settings(max_examples=60, deadline=None, derandomize=True)
 @given(st.lists(moment, min_size=1, max_size=5), st.booleans())
+@pytest.mark.slow
 def test_what_holds_in_any_scene(moments, has_robot):
     room = Room(objects=["poster"], object_positions=[1, 0])
     for people, signals, wish, dt in moments:

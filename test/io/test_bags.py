@@ -69,6 +69,7 @@ def test_public_ros2_bags_give_every_message_and_stay_untouched(name, count, tmp
         ("person_following_outdoor_1.bag.zip", 7170),
     ],
 )
+@pytest.mark.slow
 def test_public_ros1_bags_agree_with_another_reader(name, scans, tmp_path):
     path = recording("leg_tracker", name)
     if path.suffix == ".zip":

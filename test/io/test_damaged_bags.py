@@ -74,6 +74,7 @@ def test_no_cut_goes_unnoticed(write, tmp_path):
 
 
 @each_format
+@pytest.mark.slow
 def test_random_damage_raises_nothing_else_and_loses_nothing_silently(write, tmp_path):
     path, random = write(tmp_path / "bag"), np.random.default_rng(0)
     whole = path.read_bytes()

@@ -8,6 +8,7 @@ from testbed.worlds import PUBLISHED_FRONTIER, box, reference_world
 
 
 @pytest.mark.parametrize("name", PUBLISHED_FRONTIER)
+@pytest.mark.slow
 def test_between_the_best_published_value_and_the_certified_bound(name):
     world, (ceiling, best_published, bound) = reference_world(name), PUBLISHED_FRONTIER[name]
     *_, point = legibility_frontier(world, [ceiling])

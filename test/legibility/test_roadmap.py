@@ -75,6 +75,7 @@ def is_free(obstacles, p, q):
 
 
 @pytest.mark.parametrize("seed", range(12))
+@pytest.mark.slow
 def test_equals_a_search_in_rationals_among_touching_and_overlapping_pieces(seed):
     random = np.random.default_rng(seed)
     obstacles = []

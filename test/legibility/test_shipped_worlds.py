@@ -18,6 +18,7 @@ STRAIGHT = Settings().changed({"legibility.observer": "straight"})
 
 
 @pytest.mark.parametrize("name", shipped_worlds())
+@pytest.mark.slow
 def test_the_facts_hold(name):
     world, facts = load_world(name), read_yaml(shipped_worlds()[name])["facts"]
     shortest, in_straight_lines = measure_legibility(world), measure_legibility(world, None, STRAIGHT)

@@ -71,6 +71,7 @@ def test_the_follow_ups_shares():
 
 
 @pytest.mark.parametrize("name", TRUE_SHARE)
+@pytest.mark.slow
 def test_responsibility_survives_noise_and_sway(name):
     encounters = [score_hindsight(noisy_paper_run(name, seed), Settings()).encounters for seed in range(60)]
     assert {len(each) for each in encounters} == {1}

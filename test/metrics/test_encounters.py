@@ -71,6 +71,7 @@ def test_proxemic_zones_and_bis_safety(score):
         ((0, 0), ((5, 0.6), (-1, 0)), "standing_robot"),
     ],
 )
+@pytest.mark.slow
 def test_the_same_relative_motion_is_the_same_conflict(score, robot, person, kind):
     (encounter,) = score(trial(line(T, (0, 0), robot), line(T, *person))).encounters
     assert encounter.kind == kind
@@ -98,6 +99,7 @@ def test_a_robot_that_steers_at_someone_escalates(score):
 
 
 @pytest.mark.parametrize("form", ["noise", "noisy velocities", "wander"])
+@pytest.mark.slow
 def test_an_operator_behind_the_robot_is_no_conflict(score, form):
     t, random = np.arange(0, 40, 0.1), np.random.default_rng(1)
     robot, operator = line(t, (0, 0), (1.2, 0)), line(t, (-2, 0), (1.2, 0))
@@ -198,6 +200,7 @@ def test_a_single_stray_sample_is_left_out():
 
 
 @pytest.mark.parametrize(("radius", "noise", "tolerance"), [(1.0, 0, 0.01), (2.0, 0, 0.01), (1.0, 0.02, 0.2)])
+@pytest.mark.slow
 def test_the_curvature_of_an_arc(score, radius, noise, tolerance):
     arc = Track(T, radius * np.column_stack([np.sin(T / radius), np.cos(T / radius)]))
     robot = roughened(arc, np.random.default_rng(0), noise, 0)
@@ -206,6 +209,7 @@ def test_the_curvature_of_an_arc(score, radius, noise, tolerance):
 
 
 @pytest.mark.parametrize("noise", [0, 0.002, 0.02, 0.05])
+@pytest.mark.slow
 def test_noise_spinning_and_reversing_are_no_curvature(score, noise):
     robot = through(T, (0, 0, 0), (3, 3, 0), (6, 3, 0), (9, 3, 3), (12, 3, 0))
     scored = score(trial(roughened(robot, np.random.default_rng(0), noise, 0), line(T, (2, 1), (0, 0))))

@@ -46,6 +46,7 @@ def test_moving_turning_mirroring_delaying_and_renaming_change_nothing(run, chan
 
 @settings(max_examples=2, phases=[Phase.generate])
 @given(noisy_runs, changes)
+@pytest.mark.slow
 def test_nor_do_they_change_the_live_values(run, change):
     assert_unchanged(score_causal, run, change)
 

@@ -20,6 +20,7 @@ def frontal():
     }
 
 
+@pytest.mark.slow
 def test_responsibility_tells_the_planners_apart(frontal):
     assert {len(scored.encounters) for scores in frontal.values() for scored in scores} == {1}
     shares = [[scored.encounters[0].responsibility_robot for scored in scores] for scores in frontal.values()]

@@ -39,6 +39,7 @@ def test_the_robots_swerve_counts_while_the_person_is_hidden(score):
 
 
 @pytest.mark.parametrize(("robot_rate", "person_rate", "noise"), [(5, 30, 0.02), (1, 15, 0), (50, 1, 0)])
+@pytest.mark.slow
 def test_the_robot_is_measured_at_its_own_rate_live_too(robot_rate, person_rate, noise):
     robot = roughened(yielding(np.arange(0, 10.1, 1 / robot_rate)), np.random.default_rng(0), noise, 0)
     run = trial(robot, oncoming(np.arange(0, 10, 1 / person_rate)))
@@ -71,6 +72,7 @@ def test_someone_who_gets_a_new_id_is_not_near_themselves(score):
 @either_way
 @pytest.mark.parametrize("velocity", [None, np.tile((-1.3, 0), (len(T), 1))], ids=["positions", "velocities"])
 @pytest.mark.parametrize("step", [40, 70])
+@pytest.mark.slow
 def test_a_stray_sample_is_no_contact_and_no_second_encounter(score, velocity, step):
     position = oncoming(T).position
     position[step] = yielding(T).position[step]
@@ -87,6 +89,7 @@ def test_a_stray_sample_at_either_end_is_no_contact(step):
 
 @either_way
 @pytest.mark.parametrize("rate", [1, 2, 5])
+@pytest.mark.slow
 def test_a_slow_sensor_that_is_logged_at_a_faster_rate(score, rate):
     t = np.arange(220) / 20
     held = Track(t, oncoming(np.floor(t * rate + 1e-9) / rate).position)

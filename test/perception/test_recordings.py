@@ -16,6 +16,7 @@ from testbed.tracking import clear_mot, places, single_scan_counts, track_sequen
         ("navwareset_lidar", None, 0.95, 0.96),
     ],
 )
+@pytest.mark.slow
 def test_sequences(name, mounted_at, mota, idf1):
     sequence = load_sequence(name)
     figures = clear_mot(sequence.truth, places(track_sequence(sequence, mounted_at)))
@@ -35,6 +36,7 @@ def test_a_street_without_people_nearby():
 
 
 @pytest.mark.parametrize(("name", "idf1"), [("0013", 0.65), ("0015", 0.84), ("0016", 0.78)])
+@pytest.mark.slow
 def test_kitti_tracking(name, idf1):
     drive = load_drive(name)
     assert clear_mot(drive.truth, places(track_drive(drive)))["idf1"] >= idf1

@@ -117,6 +117,7 @@ def test_the_covariance_lies_along_the_sight_and_takes_a_larger_claim():
     assert claimed[1, 1] == pytest.approx(0.25)
 
 
+@pytest.mark.slow
 def test_errors_in_simulation_are_within_the_covariance():
     walker = Person("a", (2, 0), loop=True, steps=(Step(to=(11, 4)), Step(to=(3, -2))))
     scenario = Scenario(duration=40, people=(walker,)).changed({"rig.camera_latency": (0, 0)})

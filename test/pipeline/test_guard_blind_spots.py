@@ -23,6 +23,7 @@ def without_noise(walls=OUT_OF_RANGE, posts=(), x=lambda t: 0.0):
 
 @pytest.mark.parametrize("last_seen", [0.2, 0.4], ids=["standing leg", "swinging leg"])
 @pytest.mark.parametrize("no_return", [np.inf, 0.0])
+@pytest.mark.slow
 def test_a_leg_that_comes_too_near_to_measure_is_remembered_until_the_beams_get_through(no_return, last_seen):
     def leg_at(gap):
         def make(t):
@@ -133,6 +134,7 @@ def thinned(keep_one_in, filler):
 
 
 @pytest.mark.parametrize(("keep_one_in", "filler"), [(3, np.inf), (3, np.nan), (8, np.inf)])
+@pytest.mark.slow
 def test_empty_bins_between_the_beams_do_not_turn_a_leg_into_strays(keep_one_in, filler):
     base = Base()
     run = Run(World(room(-2, 9, -1.6, 1.6), [(4 + 0j, 0.055)]), GuardStage(base.calibrated()), base)

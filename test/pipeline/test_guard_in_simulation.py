@@ -35,18 +35,21 @@ def guarded(name, scanner="rplidar", is_briefed=False):
 
 
 @pytest.mark.parametrize("scanner", ["rplidar", "hokuyo", "sick", "ydlidar", "ld19"])
+@pytest.mark.slow
 def test_a_fast_pass_of_a_briefed_walker_keeps_its_speed_with_every_driver(scanner):
     decisions, speeds, distances = guarded("hallway_fast", scanner, is_briefed=True)
     assert {each.reason for each in decisions if each.state == "stop"} == {"starting"}
     assert speeds[distances.argmin()] > 0.95 * 2.8
 
 
+@pytest.mark.slow
 def test_by_default_that_walker_is_passed_at_a_walking_pace():
     decisions, speeds, distances = guarded("hallway_fast")
     assert {each.reason for each in decisions if each.state == "stop"} == {"starting"}
     assert 0.9 < speeds[distances.argmin()] < 1.0
 
 
+@pytest.mark.slow
 def test_the_robot_stops_for_someone_who_steps_in():
     decisions, speeds, distances = guarded("step_in")
     first = next(cycle for cycle, each in enumerate(decisions) if each.reason == "obstacle")

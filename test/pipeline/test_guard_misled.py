@@ -38,12 +38,14 @@ def wedge(degrees, start=0, end=math.inf):
 
 @pytest.mark.parametrize("seed", [2, 4, 19])
 @pytest.mark.parametrize("trial", trials.FAULTS, ids=lambda trial: trial.__name__)
+@pytest.mark.slow
 def test_each_fault_ends_in_a_stop_that_names_it_before_any_contact(trial, seed):
     assert trials.failings(trial, trial(seed)) == []
 
 
 @pytest.mark.parametrize("seed", [5, 7, 13, 16, 19])
 @pytest.mark.parametrize("trial", trials.SOUND, ids=lambda trial: trial.__name__)
+@pytest.mark.slow
 def test_sound_sensors_draw_none_of_those_stops(trial, seed):
     assert trial(seed).reasons == []
 

@@ -102,6 +102,7 @@ def test_a_repeated_stamp_is_refused_and_does_no_harm():
     assert stage.step(hallway_scene(0.1)).conflicts["intensity"][0] == pytest.approx(0.05)
 
 
+@pytest.mark.slow
 def test_memory_stays_bounded_while_people_follow_and_come_and_go():
     stage = MetricsStage(Settings().changed({"encounters": {"patience": 10, "max_duration": 20}}))
     sizes = []

@@ -18,6 +18,7 @@ def ids(scenes):
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow
 def test_a_hallway_pass_keeps_one_id_and_its_least_distance_and_pttc(seed):
     truth, scenes, perception = perceive(hallway_pass(seed), seed)
     for result in (measure_pass(truth, scenes), measure_pass(truth, perception.smoothed())):
@@ -42,6 +43,7 @@ def test_the_lidar_vetoes_a_poster_but_not_someone_beside_it():
 
 
 @pytest.mark.parametrize("kind", ["child", "seated", "wheelchair"])
+@pytest.mark.slow
 def test_the_camera_vouches_and_the_lidar_carries_on_behind_the_robot(kind):
     robot = Robot(speed=2.8, rolling=True, steps=(Step(to=(20, 0)),))
     _, scenes, _ = perceive(Scenario(duration=2.5, robot=robot, people=(Person(id="a", start=(4, 1), kind=kind),)))
@@ -56,6 +58,7 @@ def test_motion_proves_someone_of_any_stature_to_the_lidar_alone(kind):
     assert perceive(Scenario(duration=2, people=(person,)), sensors=LIDAR_ONLY)[1][-1].people.ids == ("1",)
 
 
+@pytest.mark.slow
 def test_furniture_is_nobody():
     assert not ids(perceive(load_scenario("empty_building").changed({"duration": 12, "robot.speed": 2.8}))[1])
 

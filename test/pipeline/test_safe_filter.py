@@ -105,6 +105,7 @@ def test_a_non_finite_command_is_refused():
 
 @pytest.mark.parametrize("controller", CONTROLLERS)
 @pytest.mark.parametrize("situation", ["head_on", "crossing"])
+@pytest.mark.slow
 def test_in_closed_loop_it_avoids_someone_whom_the_planner_would_hit(controller, situation):
     assert drive(None, situation, 1.4, seed=0).least_distance < 0.4
     outcome = drive(settings(controller=controller), situation, 1.4, seed=0)

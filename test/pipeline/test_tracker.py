@@ -110,6 +110,7 @@ def test_someone_standing_stays_still_while_the_robot_passes_and_turns():
     assert scenes[5].robot.velocity == pytest.approx((2.8, 0))
 
 
+@pytest.mark.slow
 def test_someone_motionless_whom_only_the_camera_vouches_for_stays_for_a_minute_in_constant_memory():
     stage, messages = TrackerStage(Settings()), stream(60, lambda t: [(3, 0)], lidar=False, camera=True)
     scenes = run(messages[: len(messages) // 4], stage)

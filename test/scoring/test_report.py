@@ -65,6 +65,7 @@ def test_names_are_escaped_in_the_file(report):
     assert "<script>alert" not in text
 
 
+@pytest.mark.needs_tools
 def test_the_overview_sorts_and_filters(page):
     assert names(page) == [HOSTILE_TRIAL, "a", "b", "c", "d"]
     page.click("th[data-column=min_distance]")
@@ -75,6 +76,7 @@ def test_the_overview_sorts_and_filters(page):
     assert names(page) == ["c"]
 
 
+@pytest.mark.needs_tools
 def test_the_slider_moves_the_replay_and_the_curves_show_their_values(page):
     assert page.text_content("#clock") == "4.0 / 8.0 s"
     assert readout(page, "distance") == "0.70 m"
@@ -91,6 +93,7 @@ def test_the_slider_moves_the_replay_and_the_curves_show_their_values(page):
     assert (page.text_content("#stop-count"), readout(page, "pttc")) == ("1", "∞")
 
 
+@pytest.mark.needs_tools
 def test_it_plays_to_the_end_and_follows_the_keys(page):
     page.check("#follow")
     page.fill("#time", "7.8")
@@ -104,12 +107,14 @@ def test_it_plays_to_the_end_and_follows_the_keys(page):
     page.locator("#name", has_text="a").wait_for()
 
 
+@pytest.mark.needs_tools
 def test_a_failed_trial_shows_its_reason_and_no_replay(page):
     page.click("#trials a:text-is('d')")
     assert "empty" in page.text_content("#reasons")
     assert page.locator("#replay").is_hidden()
 
 
+@pytest.mark.needs_tools
 def test_names_stay_text(page):
     page.click("#trials tbody tr:first-child")
     page.reload()
@@ -120,6 +125,7 @@ def test_names_stay_text(page):
     assert page.locator("img").count() == 0
 
 
+@pytest.mark.needs_tools
 def test_it_fits_a_phone(page):
     page.set_viewport_size({"width": 390, "height": 800})
     assert page.evaluate("document.documentElement.scrollWidth") <= 390

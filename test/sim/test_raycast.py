@@ -39,6 +39,7 @@ def test_the_two_ends_of_a_sweep_see_the_wall_behind_at_different_ranges():
 
 
 @given(st.integers(0, 10_000))
+@pytest.mark.slow
 def test_skipping_columns_loses_no_hit(seed):
     """Against every ray tried on every solid, with a tilted, turning sensor among moving things."""
     random = np.random.default_rng(seed)

@@ -22,6 +22,7 @@ def distance(tracks, person):
 
 
 @pytest.mark.parametrize("name", sorted(set(scenario_names()) - set(PAPER_SCENARIOS)))
+@pytest.mark.slow
 def test_the_robot_touches_nobody(name):
     tracks = truth(name)
     assert np.isfinite(tracks.robot.position).all()

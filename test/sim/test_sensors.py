@@ -108,6 +108,7 @@ def test_the_camera_misses_who_is_behind_beside_far_or_hidden():
     assert np.mean([image.position[0, :2] for image in seen], axis=0) == pytest.approx([2.8, 0], abs=0.1)
 
 
+@pytest.mark.slow
 def test_the_camera_is_noisy_with_range_late_and_forgetful():
     scenario = Scenario(duration=60, people=(standing("near", 2.2, 1), standing("far", 10.2, 0.06)))
     sent = list(Simulation(scenario, 1, ["skeletons"]).run())

@@ -61,6 +61,7 @@ def test_the_papers_tables_come_out_of_trials_with_its_counts(tmp_path):
     ],
 )
 @pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.slow
 def test_thin_data_gets_a_note_and_no_false_figure(tmp_path, change, note):
     found = study(*write_study(tmp_path, change(planted(0, participants=6))))
     assert note in found.summary
@@ -68,6 +69,7 @@ def test_thin_data_gets_a_note_and_no_false_figure(tmp_path, change, note):
     assert found.has_skill == (note in ("name no participant", "no order column", "no refit of the pttc predictor"))
 
 
+@pytest.mark.slow
 def test_a_study_too_small_to_refit_removes_an_earlier_refit(tmp_path):
     (tmp_path / "refit.yaml").write_text("comfort: {}")
     study(*write_study(tmp_path, planted(0).head(2).drop(columns="order")), tmp_path)

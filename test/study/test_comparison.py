@@ -39,6 +39,7 @@ def test_folders_are_conditions_and_the_files_repeat(tmp_path, capsys):
 
 
 @pytest.mark.filterwarnings("error:Tight layout")
+@pytest.mark.slow
 def test_a_table_gives_conditions_participants_and_ratings(tmp_path):
     trials = pd.concat([runs("a", 10), runs("b", 11), runs("c", 12)], ignore_index=True).assign(rating=4.0)
     trials.loc[0, "condition"], trials.loc[1, "rating"], trials.loc[2, "condition"] = "", 9, "A"
@@ -80,6 +81,7 @@ def test_what_cannot_be_compared_is_refused(tmp_path):
             compare(folders, **options)
 
 
+@pytest.mark.slow
 def test_real_runs_tell_the_compliant_planner_from_the_other(tmp_path):
     effects = compare(scored_navwareset(tmp_path, "Frontal Approach")).tables["effects"].set_index("measure")
     robot = effects.loc["responsibility_robot"]

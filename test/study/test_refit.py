@@ -54,6 +54,7 @@ def test_the_written_settings_load_and_predict_what_was_reported(tmp_path):
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_shuffled_ratings_show_no_skill(tmp_path, seed):
     trials = planted(seed, participants=20)
     trials["rating"] = np.random.default_rng(seed).permutation(trials["rating"])

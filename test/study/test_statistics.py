@@ -70,6 +70,7 @@ def test_distance_correlation_is_that_of_the_definition():
         assert distance_correlation(x, y)[0] == pytest.approx(expected, abs=1e-12)
 
 
+@pytest.mark.needs_tools
 def test_distance_correlation_agrees_with_the_dcor_package():
     dcor = pytest.importorskip("dcor")
     for x, y in samples():

@@ -9,16 +9,19 @@ from testbed.guard_world import Base, Run, World, room
 
 
 @pytest.mark.parametrize("seed", range(12))
+@pytest.mark.slow
 def test_a_planner_that_looks_at_nothing_touches_nothing(seed):
     assert trials.among_obstacles(seed).clearances().min() > 0
 
 
 @pytest.mark.parametrize("seed", [1878, 2154])
+@pytest.mark.slow
 def test_a_post_between_the_arc_and_its_tangent_is_not_hit_when_the_turn_ends_before_the_braking(seed):
     assert trials.among_obstacles(seed).clearances().min() > 0
 
 
 @pytest.mark.parametrize("seed", range(6))
+@pytest.mark.slow
 def test_a_walker_who_never_yields_meets_a_robot_at_rest(seed):
     assert trials.toward_a_walker(seed) == 0
 
@@ -39,6 +42,7 @@ def test_each_fault_brings_rest_within_the_bound_and_names_itself(seed):
 
 @pytest.mark.parametrize("speed", [1.4, 2.8])
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_passing_a_briefed_person_costs_no_speed(seed, speed):
     has_stopped, mean_share, _ = trials.hallway_pass(seed, speed)
     assert not has_stopped
@@ -46,6 +50,7 @@ def test_passing_a_briefed_person_costs_no_speed(seed, speed):
 
 
 @pytest.mark.parametrize("speed", [0.3, 1.0])
+@pytest.mark.slow
 def test_a_door_is_passed_at_a_creep(speed):
     run = trials.through_a_door(0, speed)
     assert run.position.real > 3.2

@@ -38,6 +38,7 @@ def test_without_pacing_the_queue_fills():
 
 @pytest.mark.parametrize("rate", RATES)
 @pytest.mark.parametrize("drive", [lambda t: AHEAD, lambda t: AHEAD.scaled(1 + np.sin(t) / 2)], ids=["steady", "wavy"])
+@pytest.mark.slow
 def test_a_new_stop_goes_out_at_once_and_is_taken_within_two_cycles(rate, drive):
     offers, stops = stop_and_go(drive)
     waits = {t: end - t for t, end, _ in taken(paced(offers), rate, 0.5)}
