@@ -100,7 +100,9 @@ class Prediction:
         paces = np.abs(self._velocities) + self._errors + _PACE_ERROR + self._settings.walker_speed
         to_rest = request.reaction + request.braking
         reach = paces * (to_rest + self._unseen + _SWING) + request.speed * to_rest + self._radii
-        return bool((np.abs(self._positions) < reach + self._footprint.radius + self._settings.passing_margin).any())
+        return bool(
+            (np.abs(self._positions) < reach + self._footprint.radius + 2 * self._settings.passing_margin).any()
+        )
 
     def _find_limits(self, approaches: list[Approach]) -> None:
         guard, request = self._settings, approaches[0]
@@ -112,8 +114,10 @@ class Prediction:
         offset, velocity = ((self._positions - poses.position) * axes).real, (self._velocities * axes).real
         body = poses.heading * axes
         size = self._footprint.half_length * np.abs(body.real) + self._footprint.half_width * np.abs(body.imag)
-        size += self._radii
-        size[:2] += guard.margin  # Beside a walker's course, the slowing field keeps its own margin.
+        # Someone who crosses gets room ahead of the robot. Someone who comes by needs none beyond the fields' margins.
+        way = np.exp(1j * np.angle(request.twist.velocity))
+        size += self._radii + guard.passing_margin * np.abs((way * body).real)
+        size[:2] += guard.margin
 
         def time_to_brake(widening: Floats, slowest: Floats, fastest: Floats) -> Floats:
             meeting = _first_overlap(offset, size + widening, slowest, fastest)
@@ -132,7 +136,7 @@ class Prediction:
             speeds = np.maximum(poses.short_of, poses.deceleration * left)
             self._for_courses = least(np.where(self._velocities != 0, speeds, np.inf))
         if not guard.people_keep_their_line and abs(request.twist.velocity) > SIDESTEP_CONTACT_SPEED:
-            step = guard.walker_speed * np.abs((request.twist.velocity * axes).imag) / abs(request.twist.velocity)
+            step = guard.walker_speed * np.abs((way * axes).imag)
             widening = _SWING * np.maximum(np.abs(velocity), step) + step * request.scan_age
             left = time_to_brake(widening, np.minimum(velocity, -step), np.maximum(velocity, step))
             self._for_sidesteps = least(np.maximum(poses.slow_at, SIDESTEP_CONTACT_SPEED + poses.deceleration * left))
