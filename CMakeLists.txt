@@ -30,5 +30,13 @@ foreach(executable
 endforeach()
 install(PROGRAMS ${CMAKE_CURRENT_BINARY_DIR}/executables/social-metrics DESTINATION bin)
 
+if(BUILD_TESTING)
+  find_package(ament_cmake_pytest REQUIRED)
+  ament_add_pytest_test(quick test WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} TIMEOUT 1800
+    ENV "PYTEST_ADDOPTS=--ignore test/ros -m 'not slow and not needs_tools'")
+  ament_add_pytest_test(live_guard test/ros/test_guard.py WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} TIMEOUT 1800
+    ENV SOCIAL_METRICS_REQUIRE_ROS=1)
+endif()
+
 ament_export_dependencies(rosidl_default_runtime)
 ament_package()

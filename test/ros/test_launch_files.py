@@ -21,7 +21,7 @@ from social_metrics.wire.odometry import TRANSFORMS, decode_links
 from social_metrics.wire.scene import PEDESTRIANS, decode_scene
 
 pytest.importorskip("launch_ros", reason="launch_ros is absent; the ROS wheels lack it")
-pytestmark = pytest.mark.skipif(not shutil.which("ros2"), reason="the ros2 command is absent")
+pytestmark = [pytest.mark.alone, pytest.mark.skipif(not shutil.which("ros2"), reason="the ros2 command is absent")]
 
 
 @pytest.fixture

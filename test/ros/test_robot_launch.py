@@ -17,7 +17,7 @@ from testbed.guard_rig import CENTRED
 from testbed.live import PATIENT_GUARD
 
 pytest.importorskip("launch_ros", reason="launch_ros is absent; the ROS wheels lack it")
-pytestmark = pytest.mark.skipif(not shutil.which("ros2"), reason="the ros2 command is absent")
+pytestmark = [pytest.mark.alone, pytest.mark.skipif(not shutil.which("ros2"), reason="the ros2 command is absent")]
 
 STAND_IN = (sys.executable, "-m", "testbed.stand_ins")
 TESTS = {"PYTHONPATH": os.pathsep.join([str(shipped()), os.environ.get("PYTHONPATH", "")])}

@@ -15,6 +15,8 @@ from social_metrics.ros.support.supervisor import Supervisor
 from social_metrics.wire.scene import PEDESTRIANS
 from testbed.live import PATIENT_GUARD, patient_guard
 
+pytestmark = pytest.mark.alone
+
 # Someone passes every few seconds.
 SCENARIO = """
 duration: 4.5

@@ -28,6 +28,8 @@ from social_metrics.wire.zed import decode_bodies
 from testbed import journalled
 from testbed.live import patient_guard
 
+pytestmark = pytest.mark.alone
+
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
