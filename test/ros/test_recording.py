@@ -1,13 +1,17 @@
 import os
 import shutil
 
+from rclpy.parameter import Parameter
+from rclpy.time import Time
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from social_metrics.core.files import shipped
 from social_metrics.io.bags import Bag
+from social_metrics.ros.support.node import LATCHED
 from social_metrics.ros.support.recording import Recorder
 from social_metrics.wire.guard import BASE_STATUS, decode_base_status
 from social_metrics.wire.layouts import build
+from social_metrics.wire.odometry import ODOMETRY
 
 LONGER_ACTUATOR = """
 uint8 motor_id
@@ -49,3 +53,19 @@ def test_a_bag_holds_the_status_layout_of_the_installed_driver(live, tmp_path, m
         statuses = list(bag.decoded(publisher.topic_name, decode_base_status))
         assert bag.problems == []
     assert {status.control_mode for status in statuses} == {3}
+
+
+def test_a_latched_message_from_before_the_simulated_clock_is_recorded(live, tmp_path):
+    live.node.set_parameters([Parameter("use_sim_time", value=True)])
+    goal = live.output("geometry_msgs/msg/PoseStamped", "goal", LATCHED, readers=0)
+    odometry = live.output(ODOMETRY, "odom", readers=0)
+    goal.publish({})
+    recorder = Recorder(live.node, ["goal", "odom"])
+    recorder.start(tmp_path / "bag")
+    live.wait(lambda: len(recorder.last_arrival) == 2, meanwhile=lambda: (recorder.discover(), odometry.publish({})))
+    live.node.get_clock().set_ros_time_override(Time(seconds=5))
+    recorder.last_arrival.clear()
+    live.wait(lambda: recorder.last_arrival, meanwhile=lambda: odometry.publish({}))
+    recorder.stop()
+    with Bag(tmp_path / "bag") as bag:
+        assert {name.rpartition("/")[2] for name in bag.topics} == {"goal", "odom"}

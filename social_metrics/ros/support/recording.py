@@ -138,9 +138,10 @@ class Recorder:
         if self._writer is None:
             return
         self._unwritten.append((topic, data))
-        # Simulated time is zero until the first clock message.
+        # Simulated time is zero until the first clock message. What is latched will not come again, so it waits.
         if not now:
-            self._unwritten = list(self._latched)
+            if self._topics[topic][1].durability == DurabilityPolicy.VOLATILE and (topic, data) not in self._latched:
+                self._unwritten.pop()
             return
         try:
             for waiting, content in self._unwritten:
