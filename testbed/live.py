@@ -22,9 +22,9 @@ PATIENCE = 2.0
 PATIENT_GUARD = {f"guard.{name}_timeout": PATIENCE for name in ("scan", "odometry", "command", "backstop")}
 
 
-def patient_guard(folder):
+def patient_guard(folder, changes=None):
     """The same as a list of settings files."""
-    write_settings(folder / "patient.yaml", PATIENT_GUARD)
+    write_settings(folder / "patient.yaml", PATIENT_GUARD | (changes or {}))
     return [str(folder / "patient.yaml")]
 
 

@@ -229,15 +229,19 @@ def test_a_real_scan_drives_estop(live, tmp_path):
     estop, states = live.collect(BOOL, "estop"), live.collect(GUARD_STATE, "guard")
     outputs = {topic: live.output(kind, topic[1:], STATIC_TRANSFORMS).publisher for topic, kind in types.items()}
     live.wait(lambda: estop and states, "the guard")
-    # Each call plays 20 ms under new stamps, round and round, so that no stall uses the recording up or makes it late.
-    slices = itertools.cycle(list(group) for _, group in itertools.groupby(messages, lambda each: each[1] // 0.02))
+    # Round and round, so that no stall uses the recording up. At its own pace, or the twist would not fit the pose.
+    laps = itertools.count(time.time(), messages[-1][1] + 0.02)
+    schedule = ((topic, lap + t, data) for lap in laps for topic, t, data in messages)
 
     def play():
-        for topic, _, data in next(slices):
+        for topic, due, data in schedule:
+            time.sleep(max(due - time.time(), 0))
             message = deserialize_message(data, message_class(types[topic]))
             if hasattr(message, "header"):
-                message.header.stamp = build(type(message.header.stamp), stamp_fields(time.time()))
+                message.header.stamp = build(type(message.header.stamp), stamp_fields(due))
             outputs[topic].publish(message)
+            if due > time.time() - 0.005:
+                return
 
     live.wait(lambda: any(not flag.data for flag in estop), "the release", meanwhile=play)
     live.wait(lambda: estop[-1].data and states[-1].reason == "obstacle", "a stop", meanwhile=play)

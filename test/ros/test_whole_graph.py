@@ -36,7 +36,9 @@ def run(tmp_path_factory):
     """A pass at 2.8 m/s, and then someone steps in. The driver is blind, so only the guard can stop the robot."""
     folder = tmp_path_factory.mktemp("graph")
     options = {"planner": False, "show_values": False, "real_time_factor": 0.6}
-    graph = demo_graph("demo", patient_guard(folder), str(folder / "bag"), **options)
+    # Without this the guard would pass the walker at a walking pace.
+    settings = patient_guard(folder, {"guard.people_keep_their_line": True})
+    graph = demo_graph("demo", settings, str(folder / "bag"), **options)
     graph.environment.update({journalled.FOLDER_VARIABLE: str(folder), "ROS_PYTHON_CHECK_FIELDS": "1"})
     with Supervisor(graph, folder, [journalled.__file__]) as nodes:
         nodes.running["simulator"].wait(300)
