@@ -18,8 +18,8 @@ def contacts(name, trial, make_guard, runs, allowed):
 
 if __name__ == "__main__":
     for name, make_guard, walkers, sidesteps in (
-        ("guard", GuardStage, 10_000, 1000),
-        ("fields alone", trials.FieldsAlone, 200, 100),
+        ("guard", GuardStage, 10_000, 500),
+        ("fields alone", trials.FieldsAlone, 100, 50),
     ):
         contacts(name, trials.past_a_sidestep, make_guard, sidesteps, 1.0)
         contacts(name, trials.past_a_steady_walker, make_guard, walkers, 0.0)

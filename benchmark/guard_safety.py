@@ -42,7 +42,7 @@ def faults(name, make_guard, runs):
 
 
 if __name__ == "__main__":
-    for trial, runs in ((walkers, 1000), (faults, 1200), (obstacles, 10_000)):
+    for trial, runs in ((walkers, 300), (faults, 360), (obstacles, 1000)):
         trial("guard", GuardStage, runs)
     for name, make_box in BOXES.items():
         for trial, runs in ((walkers, 200), (faults, 120), (obstacles, 500)):

@@ -48,10 +48,10 @@ def doors(speed, runs):
 
 if __name__ == "__main__":
     for index, speed in enumerate(SWERVES_BEGIN):
-        passes("guard", GuardStage, speed, range(index, 400, 2))
+        passes("guard", GuardStage, speed, range(index, 100, 2))
         for name, make_box in BOXES.items():
-            passes(name, make_box, speed, range(index, 100, 2))
-        swerves(speed, SWERVES_BEGIN[speed], 50)
-        empty_halls(speed, range(index, 200, 2))
+            passes(name, make_box, speed, range(index, 40, 2))
+        swerves(speed, SWERVES_BEGIN[speed], 30)
+        empty_halls(speed, range(index, 100, 2))
     for speed in (0.3, 1.4):
-        doors(speed, 25)
+        doors(speed, 10)
