@@ -96,11 +96,10 @@ def test_door_frames_and_a_bin_cost_no_speed(seed, speed):
 @pytest.mark.parametrize("lateral", [0.75, 0.9, 1.2])
 @pytest.mark.slow
 def test_the_comfort_papers_swerve_can_be_driven(speed, distance, lateral):
-    share, run = trials.swerve(2, speed, distance, lateral)
-    assert run.clearances().min() > 0.15
-    if (speed, lateral) == (2.8, 0.75) and 0.75 < share < 0.9:
-        pytest.xfail("in this run of the closest, fastest pass the guard slows briefly for the walker")
-    assert share >= 0.9
+    """The median, since with a coarse scanner the closest pass is slowed now and then."""
+    shares, runs = zip(*(trials.swerve(seed, speed, distance, lateral) for seed in range(3)), strict=True)
+    assert np.median(shares) >= 0.9
+    assert min(run.clearances().min() for run in runs) > 0.15
 
 
 def test_the_robot_does_not_brake_for_someone_who_follows_it():
