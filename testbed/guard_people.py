@@ -95,8 +95,18 @@ def past_a_steady_walker(seed, make_guard=GuardStage):
 
 
 def speed_at_contact(run):
-    """Zero if there was none."""
-    return max((run.speeds[cycle] for _, cycle in run.contacts()), default=0.0)
+    """Zero if there was none, or if the person had followed the robot."""
+    return max(
+        (run.speeds[cycle] for walker, cycle in run.contacts() if not _followed(run, walker, cycle)), default=0.0
+    )
+
+
+def _followed(run, walker, cycle):
+    """Whether the person was straight behind the moving robot a second before."""
+    then = max(cycle - round(1 / CYCLE), 0)
+    here, step = run.poses[then][0], run.poses[then + 1][0] - run.poses[then][0]
+    centre = np.mean([leg for leg, _ in walker.legs(then * CYCLE)])
+    return bool(step) and abs(cmath.phase((here - centre) / step)) < BEHIND
 
 
 class _Sidestepper:

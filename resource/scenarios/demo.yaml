@@ -1,4 +1,4 @@
-# A pass at 2.8 m/s. Then someone steps into the path, the guard stops the robot, and they leave.
+# A robot that would go at 2.8 m/s passes a walker. Then someone steps into its path, waits, and leaves.
 duration: 25
 robot:
   start: [0, -0.45]

@@ -137,7 +137,8 @@ class ProtectiveFields:
         # The allowance fades for a turn on the spot, which leads toward nobody.
         walker = self._guard.walker_speed * abs(path.velocity) / speed**2
         braking = braking_time(path, self._settings)
-        return Approach(path, speed, self._present_speed / speed, walker, braking, self._reaction, self.scan_age)
+        reaction = self._reaction + CYCLE  # Unlike a stop, a gentle slowing may wait for the next command's turn.
+        return Approach(path, speed, self._present_speed / speed, walker, braking, reaction, self.scan_age)
 
     def _within_reach(self, sweeps: Sweeps, margin: float) -> Points:
         """The obstacles that one of the sweeps might touch, in the base frame of this moment."""

@@ -15,7 +15,7 @@ from social_metrics.safety.guard.approach import Approach
 from social_metrics.safety.guard.decision import CYCLE
 from social_metrics.safety.guard.footprint import Footprint
 from social_metrics.safety.guard.kinematics import Points
-from social_metrics.safety.guard.surroundings import Surroundings
+from social_metrics.safety.guard.surroundings import STANDSTILL, Surroundings
 from social_metrics.safety.guard.tracking import LegTracker
 
 SIDESTEP_CONTACT_SPEED = 0.95  # m/s: 1 m/s, less a reserve for a base that runs fast
@@ -119,14 +119,16 @@ class Prediction:
         size += self._radii + guard.passing_margin * np.abs((way * body).real)
         size[:2] += guard.margin
 
+        # Braking for someone who follows the robot would only make them walk into it. At rest, it waits for them.
+        along = self._positions / way
+        is_following = (np.abs(along.imag) < -_BEHIND * along.real) & ((self._present_velocity / way).real > STANDSTILL)
+
         def time_to_brake(widening: Floats, slowest: Floats, fastest: Floats) -> Floats:
             meeting = _first_overlap(offset, size + widening, slowest, fastest)
             return np.where(meeting > poses.left_by, np.inf, np.maximum(meeting - request.reaction, 0))
 
         def least(speeds: Floats) -> Floats:
-            # Braking for someone who follows the robot would only make them walk into it.
-            along = self._positions * request.twist.velocity.conjugate()
-            limits = np.where(np.abs(along.imag) < -_BEHIND * along.real, np.inf, speeds.min(axis=0))
+            limits = np.where(is_following, np.inf, speeds.min(axis=0))
             return np.where(limits < request.speed, limits, np.inf)
 
         if self._velocities.any():

@@ -29,8 +29,9 @@ def test_a_steady_walker_never_meets_a_moving_robot(seed):
     assert trials.speed_at_contact(trials.past_a_steady_walker(seed)) == 0
 
 
-@pytest.mark.parametrize("seed", [188, 813, 995, 1779, 5039])
-def test_nor_one_who_crosses_close_ahead_or_in_a_fast_bend_or_at_the_seam_of_the_sweep(seed):
+@pytest.mark.parametrize("seed", [188, 813, 995, 1779, 5039, 6161])
+def test_nor_in_the_hardest_runs(seed):
+    """Crossing close ahead, in a fast bend, at the seam of the sweep, and from behind a robot that has stopped."""
     assert trials.speed_at_contact(trials.past_a_steady_walker(seed)) == 0
 
 

@@ -20,7 +20,7 @@ def test_a_post_between_the_arc_and_its_tangent_is_not_hit_when_the_turn_ends_be
     assert trials.among_obstacles(seed).clearances().min() > 0
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", [*range(6), 86])
 @pytest.mark.slow
 def test_a_walker_who_never_yields_meets_a_robot_at_rest(seed):
     assert trials.toward_a_walker(seed) == 0
