@@ -19,7 +19,7 @@ _WIDEST_MOVER = 2.0  # m: a bicycle, or a trolley
 _BESIDE_A_WALL = 1.0  # m from a segment's end within which the wall must come into view
 _DOOR_FRAME = 0.07  # m by which it may stand out from the wall
 _WALL_CHORD = 0.4  # m of wall that give its direction
-_TURN_ERROR = 0.03  # rad by which dead reckoning may be off between two scans
+_TURN_ERROR = 0.03  # rad by which dead reckoning may be off between two scans, even without a swerve
 _SIDES = np.array([[-1], [1]])
 _ACROSS = np.linspace(-1, 1, 9)
 
@@ -48,7 +48,7 @@ class Segments:
         is_fixed: For each of the view's points, and then each faint point: it is a wall, or stands against one.
     """
 
-    def __init__(self, sighting: Sighting, earlier: Iterable["Segments"]) -> None:
+    def __init__(self, sighting: Sighting, earlier: Iterable["Segments"], bearing_error: float) -> None:
         self.sighting = sighting
         view, pose = sighting.view, sighting.pose
         rays = np.concatenate((view.points, sighting.faint_points)) - view.origin
@@ -62,7 +62,7 @@ class Segments:
         middles = pose.apply(chain.middles + view.origin)
         has_moved = np.zeros(len(middles), bool)
         for scan in earlier:
-            has_moved |= scan.saw_through(middles)
+            has_moved |= scan.saw_through(middles, max(bearing_error, _TURN_ERROR))
         is_wall = (chain.sizes > _WIDEST_PERSON) & ~has_moved
         wall_contact = chain.wall_contact(is_wall | ((chain.ends_in_front == 0) & (chain.sizes > _WALL_CHORD)))
         self.is_fixed[chain.order] = np.repeat(is_wall | ((wall_contact > 0) & ~has_moved), chain.counts)
@@ -78,12 +78,12 @@ class Segments:
         others = (each[is_blob].tolist() for each in (chain.widths, has_moved, wall_contact))
         self.blobs = list(map(Blob, centres, zip(firsts, lasts, strict=True), *others))
 
-    def saw_through(self, places: Points) -> Bools:
+    def saw_through(self, places: Points, bearing_error: float) -> Bools:
         """Whether this scan had no return at or before each place in the dead-reckoned frame, nor just beside it."""
         pose = self.sighting.pose
         rays = (places - pose.position) / pose.heading - self.sighting.view.origin
         ranges = np.abs(rays)[:, None]
-        beside = (LEG_WIDTH / np.maximum(ranges, LEG_WIDTH) + _TURN_ERROR) * _ACROSS
+        beside = (LEG_WIDTH / np.maximum(ranges, LEG_WIDTH) + bearing_error) * _ACROSS
         nearest = self._nearest[whole_degrees(np.angle(rays)[:, None] + beside)].min(axis=1)
         return nearest > ranges[:, 0] + 1.5 * LEG_WIDTH
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from social_metrics.core.settings import Settings
 from social_metrics.safety.guard.braking import braking_time, speed_caps
-from social_metrics.safety.guard.kinematics import Twist
+from social_metrics.safety.guard.kinematics import Pose, Twist
 from social_metrics.safety.guard.segments import Blob, Segments
 from social_metrics.safety.guard.surroundings import Sighting
 
@@ -26,6 +26,7 @@ _PAIR_ERROR = 0.035  # m, of the middle between two legs
 _BOTH_LEGS = 0.22  # m: a wider blob is more than one leg
 _LONGEST_STEP = 0.75  # m between someone's two legs
 _SMEAR = 1.5  # times the recent change of the turn between scans: more than 1, since the error lasts
+_MOST_SMEAR = 0.25  # m: with more, a track would fall behind its person
 _GATE = 0.6  # m from the predicted middle to a leg
 _SAME_PERSON = 0.25  # m between two tracks
 _SIGHTINGS = 3  # that make a track, since strays do not come back
@@ -164,7 +165,8 @@ class LegTracker:
         while recent and recent[0].sighting.t < t - _MEMORY[-1]:
             recent.popleft()
         older = [each for each in recent if each.sighting.t < t - _MEMORY[0]] or list(recent)[:1]
-        segments = Segments(sighting, older[:1] + older[1:][-1:])
+        bearing_error, self.steady_curvature = _own_turning([*(each.sighting.pose for each in recent), sighting.pose])
+        segments = Segments(sighting, older[:1] + older[1:][-1:], bearing_error / 2)
         recent.append(segments)
 
         self._tracks = [
@@ -177,26 +179,13 @@ class LegTracker:
         reach = min(self._reach, abs(near[-1].centre - here)) if near else 0.0
         blobs = [blob for blob in segments.blobs if abs(blob.centre - here) <= reach]
         legs, unclaimed = self._associate(blobs)
-        bearing_error, self.steady_curvature = self._own_turning()
         before = recent[max(len(recent) - 2, 0)].sighting
         for track, own in legs.items():
             approach = track.velocity * (t - before.t) - (here - before.pose.position)
-            track.update(own, bearing_error * abs(track.position - here), approach)
+            track.update(own, min(bearing_error * abs(track.position - here), _MOST_SMEAR), approach)
         self._drop_duplicates()
         self._tracks += [Track(next(self._ids), t, blobs) for blobs in _paired(unclaimed)]
         return segments
-
-    def _own_turning(self) -> tuple[float, float]:
-        """The error of a bearing, and the steady curvature.
-
-        No scan says truly when each beam was measured, so things seem to shift when the robot's turn changes.
-        """
-        positions, headings = np.array([each.sighting.pose for each in self._recent]).T
-        turns = np.angle(headings[1:] / headings[:-1])
-        if not len(turns):
-            return 0.0, 0.0
-        curvatures = turns / np.maximum(np.abs(np.diff(positions)), 1e-3)
-        return _SMEAR * float(np.ptp(turns)), min(max(0.0, curvatures.min()), curvatures.max())
 
     def _associate(self, blobs: list[Blob]) -> tuple[dict[Track, list[Blob]], list[Blob]]:
         """Each track takes up to two blobs, the nearest first. Also returns those that none took."""
@@ -215,6 +204,19 @@ class LegTracker:
         positions = [track.position for track in self._tracks]
         is_duplicate = np.triu(np.abs(np.subtract.outer(positions, positions)) < _SAME_PERSON, 1).any(axis=0)
         self._tracks = list(itertools.compress(self._tracks, np.logical_not(is_duplicate)))
+
+
+def _own_turning(poses: list[Pose]) -> tuple[float, float]:
+    """The error of a bearing, and the steady curvature.
+
+    No scan says truly when each beam was measured, so things seem to shift when the robot's turn changes.
+    """
+    positions, headings = np.array(poses).T
+    turns = np.angle(headings[1:] / headings[:-1])
+    if not len(turns):
+        return 0.0, 0.0
+    curvatures = turns / np.maximum(np.abs(np.diff(positions)), 1e-3)
+    return _SMEAR * float(np.ptp(turns)), min(max(0.0, curvatures.min()), curvatures.max())
 
 
 def _wall_contact(blobs: list[Blob]) -> int:

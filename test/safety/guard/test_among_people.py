@@ -103,6 +103,11 @@ def test_the_comfort_papers_swerve_can_be_driven(speed, distance, lateral):
     assert min(run.clearances().min() for run in runs) > 0.15
 
 
+@pytest.mark.parametrize("seed", [1, 6])
+def test_in_a_sharp_swerve_the_walker_keeps_their_track_and_the_wall_does_not_seem_to_move(seed):
+    assert trials.swerve(seed, 1.4, 6, 0.9)[0] >= 0.9
+
+
 def test_the_robot_does_not_brake_for_someone_who_follows_it():
     run = run_in(OPEN, [Walker(-3.0 + 0j, 1.4 + 0j)]).drive((1.4, 0, 0), 5)
     assert {each.reason for each in run.decisions} == {"starting", "ramp", ""}
