@@ -109,7 +109,7 @@ def test_in_a_sharp_swerve_the_walker_keeps_their_track_and_the_wall_does_not_se
 
 
 def test_the_robot_does_not_brake_for_someone_who_follows_it():
-    run = run_in(OPEN, [Walker(-3.0 + 0j, 1.4 + 0j)]).drive((1.4, 0, 0), 5)
+    run = run_in(OPEN, [Walker(-3.6 + 0j, 1.4 + 0j)]).drive((1.4, 0, 0), 5)
     assert {each.reason for each in run.decisions} == {"starting", "ramp", ""}
 
 
